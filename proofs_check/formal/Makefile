@@ -1,0 +1,22 @@
+# `make` checks every proof, and `make Folder/File.vo` one file and what it needs.
+SOURCES := $(sort $(patsubst ./%,%,$(shell find . -name '*.v')))
+LIBRARY := -Q . Spectral
+
+.PHONY: all clean
+.DELETE_ON_ERROR:
+
+all: $(SOURCES:.v=.vo)
+
+%.vo: %.v
+	coqc -q -noglob $(LIBRARY) $<
+
+.depend: $(SOURCES)
+	@coqdep $(LIBRARY) $(SOURCES) > $@
+
+clean:
+	find . \( -name '*.vo' -o -name '*.vo[ks]' -o -name '.*.aux' -o -name '.*.cache' \) -delete
+	rm -f .depend
+
+ifneq ($(MAKECMDGOALS),clean)
+include .depend
+endif
