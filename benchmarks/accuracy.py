@@ -6,8 +6,8 @@ import numpy as np
 
 import verified_spectral
 from benchmarks._harness import Result, require_data
-from verified_spectral.automata.scoring import score_strings
-from verified_spectral.formats.data import open_data
+from verified_spectral.formats.data.loading import open_data
+from verified_spectral.numerics.scoring import score_strings
 
 # scikit-splearn 1.2.1's perplexities, at ranks 30, 15, 7 and 6, with its trigram fallback.
 SPLEARN = {1: 30.585, 3: 50.362, 14: 116.915, 24: 38.782}

@@ -8,7 +8,7 @@ import numpy as np
 
 from benchmarks._harness import Result, require_data
 from verified_spectral import Basis, audit, learn, load, simulate
-from verified_spectral.learning.controlled import fit
+from verified_spectral.learning.controlled.environment import fit
 
 CASE = Path(__file__).resolve().parent.parent / "tests" / "cases" / "controlled"
 LENGTHS = (10**3, 10**4, 10**5, 10**6)

@@ -8,12 +8,12 @@ import numpy as np
 from flint import fmpq
 
 from benchmarks._harness import Result, best_time
-from verified_spectral.checker.budget import Budget
-from verified_spectral.checker.mixing import sum_bound
-from verified_spectral.checker.model import Model
-from verified_spectral.checker.parsing import Node
-from verified_spectral.checker.powers import orthant_decay, parse_powers
-from verified_spectral.witnesses.powers import power_schedule
+from verified_spectral.checker.arithmetic.budget import Budget
+from verified_spectral.checker.inputs.model import Model
+from verified_spectral.checker.inputs.parsing import Node
+from verified_spectral.checker.mixing.powers import orthant_decay, parse_powers
+from verified_spectral.checker.mixing.rates import sum_bound
+from verified_spectral.witnesses.mixing.powers import power_schedule
 from verified_spectral.witnesses.search import Search
 
 _UNIT = 10**9

@@ -3,11 +3,11 @@
 import sys
 from pathlib import Path
 
-from verified_spectral.auditing.running import Request, perform
+from verified_spectral.auditing.run import Request, perform
+from verified_spectral.common.files import write_text
 from verified_spectral.report.growth import measure_growth
 from verified_spectral.report.plots import growth_plot
 from verified_spectral.report.samples import Samples
-from verified_spectral.support.files import write_text
 
 request = Request(model="sticky", length=1_000_000)
 audit = perform(request)

@@ -4,15 +4,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from proofs_check.claims import Claim
+    from proofs_check.engine.claims import Claim
+    from proofs_check.engine.judging import Judgement, judge
+    from proofs_check.engine.ledger import claim
+    from proofs_check.engine.mutants import Mutant, Scale, Substitute, Vary, Weaken
+    from proofs_check.engine.verdicts import Verdict
     from proofs_check.evidence.cases import Counterexample, Enumeration, Property, observed
     from proofs_check.evidence.identity import Identity, Summation
     from proofs_check.evidence.inequality import RealInequality
     from proofs_check.evidence.prose import Argument, Citation
-    from proofs_check.judging import Judgement, judge
-    from proofs_check.ledger import claim
-    from proofs_check.mutants import Mutant, Scale, Substitute, Vary, Weaken
-    from proofs_check.verdicts import Verdict
 
 __all__ = [
     "Argument",
@@ -38,11 +38,11 @@ __all__ = [
 
 # Searched in order when a name is first used, so that `proofs-check --help` loads no solver.
 _MODULES = (
-    "verdicts",
-    "claims",
-    "mutants",
-    "judging",
-    "ledger",
+    "engine.verdicts",
+    "engine.claims",
+    "engine.mutants",
+    "engine.judging",
+    "engine.ledger",
     "evidence.prose",
     "evidence.cases",
     "evidence.inequality",

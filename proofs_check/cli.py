@@ -7,10 +7,10 @@ from pathlib import Path
 
 import click
 
-from proofs_check.verdicts import Verdict
+from proofs_check.engine.verdicts import Verdict
 from verified_spectral.cli import output
 from verified_spectral.cli.running import Exit, run
-from verified_spectral.support.destinations import require_writable
+from verified_spectral.common.destinations import require_writable
 
 
 @click.command(context_settings={"help_option_names": ["-h", "--help"]})
@@ -40,8 +40,8 @@ def command(
     """
     from hypothesis.configuration import set_hypothesis_home_dir
 
-    from proofs_check import presentation
-    from proofs_check.runs import run_ledger, selection
+    from proofs_check.engine.runs import run_ledger, selection
+    from proofs_check.output import presentation
 
     require_writable(report, inputs=[file])
     # A user's checks may print, and Hypothesis would leave a cache in the current folder.
@@ -55,7 +55,7 @@ def command(
             set_hypothesis_home_dir(None)
 
     if report:
-        from proofs_check.report import write_report
+        from proofs_check.output.report import write_report
 
         write_report(result, report)
     output.print_notices(result.notices)

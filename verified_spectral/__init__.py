@@ -4,29 +4,29 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from verified_spectral.api.certification import Certificate as Certificate
+    from verified_spectral.api.certification import certify as certify
+    from verified_spectral.api.certification import check as check
     from verified_spectral.auditing import audit as audit
     from verified_spectral.automata import Automaton as Automaton
     from verified_spectral.automata import Basis as Basis
     from verified_spectral.automata.policy import Policy as Policy
-    from verified_spectral.certification import Certificate as Certificate
-    from verified_spectral.certification import certify as certify
-    from verified_spectral.certification import check as check
+    from verified_spectral.common.errors import InputError as InputError
     from verified_spectral.formats import load as load
     from verified_spectral.learning import hankel as hankel
     from verified_spectral.learning import learn as learn
     from verified_spectral.simulation import simulate as simulate
-    from verified_spectral.support.errors import InputError as InputError
 
 # Imported on first use, so that `--help` and `check` load no solver and no compiler.
 _HOME = {
     "Automaton": "automata",
     "Basis": "automata",
-    "Certificate": "certification",
-    "InputError": "support.errors",
+    "Certificate": "api.certification",
+    "InputError": "common.errors",
     "Policy": "automata.policy",
     "audit": "auditing",
-    "certify": "certification",
-    "check": "certification",
+    "certify": "api.certification",
+    "check": "api.certification",
     "hankel": "learning",
     "learn": "learning",
     "load": "formats",

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import sympy
 
-from proofs_check.verdicts import Outcome
+from proofs_check.engine.verdicts import Outcome
 
 if TYPE_CHECKING:
-    from proofs_check.claims import Claim
+    from proofs_check.engine.claims import Claim
 
 # sympy has no type information; these names say what is meant.
 Expression = Any

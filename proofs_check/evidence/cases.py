@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from proofs_check.evaluation import Point, truth
+from proofs_check.engine.counterexample_text import described
+from proofs_check.engine.evaluation import Point, truth
+from proofs_check.engine.verdicts import Outcome, Verdict
 from proofs_check.evidence import Evidence, Relation
-from proofs_check.evidence.formal import in_order, require_relation
-from proofs_check.verdicts import Outcome, Verdict
-from proofs_check.witnesses import described
-from verified_spectral.support.errors import InputError
+from proofs_check.evidence.formula import in_order, require_relation
+from verified_spectral.common.errors import InputError
 
 Case = Mapping[str, Any]
 

@@ -6,9 +6,13 @@ from dataclasses import dataclass
 
 import sympy
 
-from proofs_check.evaluation import Undefined, truth
+from proofs_check.engine.counterexample_text import described
+from proofs_check.engine.evaluation import Undefined, truth
+from proofs_check.engine.free_algebra import Rule, vanishes
+from proofs_check.engine.solver import OutsideDomain, Undecided
+from proofs_check.engine.verdicts import Outcome, Verdict
 from proofs_check.evidence import Evidence, Expression, Relation
-from proofs_check.evidence.formal import (
+from proofs_check.evidence.formula import (
     assuming,
     implication,
     in_order,
@@ -17,11 +21,7 @@ from proofs_check.evidence.formal import (
     require_plain,
     require_relation,
 )
-from proofs_check.free_algebra import Rule, vanishes
-from proofs_check.solver import OutsideDomain, Undecided
-from proofs_check.verdicts import Outcome, Verdict
-from proofs_check.witnesses import described
-from verified_spectral.support.errors import InputError
+from verified_spectral.common.errors import InputError
 
 Instance = Mapping[Expression, Expression]
 

@@ -5,9 +5,12 @@ from dataclasses import dataclass
 
 import sympy
 
-from proofs_check.claims import Claim
+from proofs_check.engine.claims import Claim
+from proofs_check.engine.counterexample_text import described
+from proofs_check.engine.solver import OutsideDomain, Undecided
+from proofs_check.engine.verdicts import Outcome, Verdict
 from proofs_check.evidence import Evidence, Relation
-from proofs_check.evidence.formal import (
+from proofs_check.evidence.formula import (
     assuming,
     candidates,
     implication,
@@ -17,10 +20,7 @@ from proofs_check.evidence.formal import (
     require_met,
     require_relation,
 )
-from proofs_check.solver import OutsideDomain, Undecided
-from proofs_check.verdicts import Outcome, Verdict
-from proofs_check.witnesses import described
-from verified_spectral.support.errors import InputError
+from verified_spectral.common.errors import InputError
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

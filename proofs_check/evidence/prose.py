@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from proofs_check.engine.verdicts import Outcome, Verdict
 from proofs_check.evidence import Evidence, Relation
-from proofs_check.verdicts import Outcome, Verdict
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

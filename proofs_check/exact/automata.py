@@ -8,8 +8,8 @@ from string import ascii_lowercase
 
 from flint import fmpq, fmpq_mat
 
+from proofs_check.engine.counterexample_text import text
 from proofs_check.exact.matrices import identity, matrix, ones, rank, rows, scalar, stacked, summed
-from proofs_check.witnesses import text
 from verified_spectral.automata.automaton import Automaton
 
 # Symbols are the letters a, b, …, so that a word is a string.

@@ -6,7 +6,7 @@ from itertools import combinations
 from flint import arb, ctx, fmpq, fmpq_mat, fmpq_poly
 from sympy import Symbol, sqrt
 
-from proofs_check.evaluation import Number, value
+from proofs_check.engine.evaluation import Number, value
 
 _PRECISION = 256
 _SQUARE = Symbol("square")

@@ -7,7 +7,7 @@ from itertools import product
 
 from flint import fmpq, fmpq_mat
 
-from proofs_check.evaluation import Number
+from proofs_check.engine.evaluation import Number
 from proofs_check.exact import processes
 from proofs_check.exact.automata import Weighted, Word
 from proofs_check.exact.control import Coupled
@@ -26,10 +26,10 @@ from proofs_check.exact.matrices import (
     total,
 )
 from verified_spectral.automata.basis import Basis as LibraryBasis
-from verified_spectral.checker import poisson as checker
-from verified_spectral.checker.budget import Budget
-from verified_spectral.checker.parsing import Node
-from verified_spectral.checker.windows import Labels
+from verified_spectral.checker.arithmetic.budget import Budget
+from verified_spectral.checker.inputs.parsing import Node
+from verified_spectral.checker.radii import poisson as checker
+from verified_spectral.checker.radii.windows import Labels
 
 # A block, as a number for each of its words.
 Block = Mapping[Word, fmpq]

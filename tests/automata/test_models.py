@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from verified_spectral import Automaton, Basis, InputError, load
 from verified_spectral.automata.minimisation import minimise
 from verified_spectral.automata.words import words_up_to
-from verified_spectral.checker.graph import closed_classes, period
+from verified_spectral.checker.arithmetic.graph import closed_classes, period
 from verified_spectral.testing import automata
-from verified_spectral.witnesses.ranks import hankel_ranks
+from verified_spectral.witnesses.learning.ranks import hankel_ranks
 
 graphs = st.integers(1, 7).flatmap(
     lambda n: st.lists(

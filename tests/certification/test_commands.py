@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from tests.paths import CASES
-from verified_spectral.support.files import replacing
+from verified_spectral.common.files import replacing
 
 
 def test_certify_then_check(cli, tmp_path):

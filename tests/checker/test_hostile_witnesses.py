@@ -13,18 +13,18 @@ from flint import fmpq
 from tests import brute_force
 from verified_spectral import Automaton, Basis
 from verified_spectral.checker.__main__ import main
-from verified_spectral.checker.balls import Operator
-from verified_spectral.checker.basis import Block
-from verified_spectral.checker.budget import Budget, TooMuchWork
+from verified_spectral.checker.arithmetic.balls import Operator
+from verified_spectral.checker.arithmetic.budget import Budget, TooMuchWork
 from verified_spectral.checker.certificate import derive, precision
 from verified_spectral.checker.claims import publish
-from verified_spectral.checker.martingale import steps_of
-from verified_spectral.checker.model import parse_model
-from verified_spectral.checker.parsing import Node, Rejected
-from verified_spectral.checker.poisson import Poisson
-from verified_spectral.checker.powers import Powers
-from verified_spectral.checker.variance import variance_of
-from verified_spectral.checker.windows import Labels
+from verified_spectral.checker.inputs.basis import Block
+from verified_spectral.checker.inputs.model import parse_model
+from verified_spectral.checker.inputs.parsing import Node, Rejected
+from verified_spectral.checker.mixing.powers import Powers
+from verified_spectral.checker.radii.martingale import steps_of
+from verified_spectral.checker.radii.poisson import Poisson
+from verified_spectral.checker.radii.variance import variance_of
+from verified_spectral.checker.radii.windows import Labels
 
 SEEDS = range(40)
 COIN = {"alphabet": ["a", "b"], "initial": [1], "transitions": {"a": [["1/2"]], "b": [["1/2"]]}}

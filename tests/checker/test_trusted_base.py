@@ -14,9 +14,15 @@ from hypothesis import strategies as st
 
 from tests.paths import ROOT
 from verified_spectral import certify
-from verified_spectral.checker.parsing import parse_number
-from verified_spectral.checker.rounding import lower, root_up, round_down, round_up, upper
-from verified_spectral.support.numbers import directed_float, directed_text
+from verified_spectral.checker.arithmetic.rounding import (
+    lower,
+    root_up,
+    round_down,
+    round_up,
+    upper,
+)
+from verified_spectral.checker.inputs.parsing import parse_number
+from verified_spectral.common.numbers import directed_float, directed_text
 
 CHECKER = ROOT / "verified_spectral" / "checker"
 near_one = st.integers(1, 10**40).map(lambda n: 1 - Fraction(1, 3 * n))

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from tests.cones.models import EXPECTED, case, solved
+from verified_spectral.common.errors import InputError
 from verified_spectral.cones import (
     Lorentz,
     Polyhedral,
@@ -13,7 +14,6 @@ from verified_spectral.cones import (
     dual_norm,
     induced_norm,
 )
-from verified_spectral.support.errors import InputError
 
 SLACK = 1e-6
 few = settings(max_examples=10)

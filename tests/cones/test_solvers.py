@@ -10,9 +10,9 @@ from scipy.optimize import linprog
 
 from tests.cones.models import EXPECTED, annotated, case
 from verified_spectral.cones import Found, Semidefinite, SolverError, beta_norm, find_cone
-from verified_spectral.cones.combinations import _solved, combination
-from verified_spectral.cones.rational import floats
-from verified_spectral.cones.search import Search
+from verified_spectral.cones.search.decision import Search
+from verified_spectral.cones.search.polyhedral.combinations import _solved, combination
+from verified_spectral.cones.search.rational import floats
 from verified_spectral.cones.solving import Deadline
 
 REAL_SOLVE = cp.Problem.solve

@@ -10,14 +10,14 @@ from flint import fmpq
 
 from tests.controlled import pairs
 from verified_spectral import Basis, InputError, audit, certify, check, load, simulate
-from verified_spectral.checker.basis import Block
-from verified_spectral.checker.budget import TooMuchWork
+from verified_spectral.checker.arithmetic.budget import TooMuchWork
 from verified_spectral.checker.certificate import derive
-from verified_spectral.checker.controlled import _trivial_square
-from verified_spectral.checker.parsing import Node
-from verified_spectral.checker.query import Query
-from verified_spectral.learning.controlled_counting import weighted_block
-from verified_spectral.learning.controlled_weights import weighting
+from verified_spectral.checker.inputs.basis import Block
+from verified_spectral.checker.inputs.parsing import Node
+from verified_spectral.checker.inputs.query import Query
+from verified_spectral.checker.scenarios.controlled import _trivial_square
+from verified_spectral.learning.controlled.action_probabilities import weighting
+from verified_spectral.numerics.weighted_counting import weighted_block
 
 
 @pytest.fixture(scope="module")

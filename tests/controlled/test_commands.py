@@ -7,7 +7,7 @@ import pytest
 from tests.controlled import pairs
 from tests.paths import DATA, needs_data
 from verified_spectral import load
-from verified_spectral.formats.controlled_log import read_log
+from verified_spectral.formats.data.logs import read_log
 
 SMALL = ("--prefix-length", 1, "--suffix-length", 1)
 # Listens until it hears one side twice running, then opens the other door.
@@ -167,7 +167,7 @@ def test_a_learned_environment_is_the_model_of_its_own_certificate(cli, log, tmp
 
 
 def test_the_default_basis_is_shortened_until_it_has_a_radius(cli, log, tmp_path, monkeypatch):
-    monkeypatch.setattr("verified_spectral.checker.budget.MAX_STEP_WORK", 2 * 10**8)
+    monkeypatch.setattr("verified_spectral.checker.arithmetic.budget.MAX_STEP_WORK", 2 * 10**8)
     pair, path = (pairs.ENVIRONMENT, "--policy", pairs.POLICY, "--json"), tmp_path / "c.json"
     # The log's number of windows, at lengths (2, 1).
     length = ("--length", 29_998)

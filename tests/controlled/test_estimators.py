@@ -6,10 +6,10 @@ import pytest
 
 from tests.controlled import pairs
 from verified_spectral import Basis, InputError, Policy, hankel, learn, load, simulate
-from verified_spectral.automata.controlled_log import Log
-from verified_spectral.learning.controlled import fit
-from verified_spectral.learning.controlled_counting import weighted_block
-from verified_spectral.learning.controlled_weights import ESTIMATORS, weighting
+from verified_spectral.automata.log import Log
+from verified_spectral.learning.controlled.action_probabilities import ESTIMATORS, weighting
+from verified_spectral.learning.controlled.environment import fit
+from verified_spectral.numerics.weighted_counting import weighted_block
 
 ORDERS = ("observation-first", "action-first")
 WINDOWS = 3

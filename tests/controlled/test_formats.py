@@ -11,9 +11,9 @@ from tests.controlled import pairs
 from tests.paths import DATA, needs_data
 from verified_spectral import InputError, certify, load, simulate
 from verified_spectral.automata.coupling import couple
-from verified_spectral.checker.graph import closed_classes
-from verified_spectral.formats.controlled_log import is_log, read_log, write_log
-from verified_spectral.formats.pomdp import parse_pomdp
+from verified_spectral.checker.arithmetic.graph import closed_classes
+from verified_spectral.formats.data.logs import is_log, read_log, write_log
+from verified_spectral.formats.models.pomdp import parse_pomdp
 
 HEAD = "states: s t\nactions: a b\nobservations: x y\n"
 QUIET = "T: * identity\nO: * uniform\n"

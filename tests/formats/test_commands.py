@@ -9,8 +9,8 @@ import pytest
 
 from tests.paths import CASES
 from verified_spectral import load, simulate
-from verified_spectral.automata.trajectories import CHUNK
-from verified_spectral.formats.data import open_data
+from verified_spectral.formats.data.loading import open_data
+from verified_spectral.numerics.trajectories import CHUNK
 
 COIN = '{"startprob": [1], "transmat": [[1]], "emissionprob": [[0.5, 0.5]]}'
 

@@ -16,9 +16,11 @@ from tests.formats.test_documents import EVEN, HMM, one_state
 from tests.formats.test_pautomac import MODEL, STRINGS
 from tests.formats.test_tra import STEPS
 from verified_spectral import InputError, load
-from verified_spectral.formats import arrays, documents, settling, tables, text
-from verified_spectral.formats.basis import read_words
-from verified_spectral.formats.data import StringsFile, open_data
+from verified_spectral.formats import tables, text
+from verified_spectral.formats.data.basis import read_words
+from verified_spectral.formats.data.loading import StringsFile, open_data
+from verified_spectral.formats.models import arrays, documents
+from verified_spectral.formats.models import normalisation as settling
 
 
 def packed(save, *arguments, **arrays):

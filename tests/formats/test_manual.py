@@ -4,9 +4,9 @@ import re
 
 from tests.paths import ROOT
 from verified_spectral import load
-from verified_spectral.checker import limits as checker_limits
+from verified_spectral.checker.inputs import limits as checker_limits
 from verified_spectral.formats import limits
-from verified_spectral.formats.data import open_data
+from verified_spectral.formats.data.loading import open_data
 
 PAGE = (ROOT / "docs" / "formats.md").read_text(encoding="utf-8")
 

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from tests.paths import DATA, needs_data
 from verified_spectral import InputError
 from verified_spectral.formats import text as text_module
-from verified_spectral.formats.basis import read_words
-from verified_spectral.formats.data import open_data, write_trajectory
+from verified_spectral.formats.data.basis import read_words
+from verified_spectral.formats.data.loading import open_data, write_trajectory
 
 DOZEN = tuple(map(str, range(12)))
 LONG = text_module.BLOCK_BYTES + 1000

@@ -8,8 +8,8 @@ import pytest
 import sympy
 from flint import arb, ctx, fmpq
 
-from proofs_check.invite.chains import small_chains
-from proofs_check.invite.oracles import printed_probability
+from proofs_check.statements.invite.chains import small_chains
+from proofs_check.statements.invite.oracles import printed_probability
 from verified_spectral import InputError, invite
 
 

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from tests.paths import DATA, needs_data
 from verified_spectral import InputError, invite
-from verified_spectral.formats.lists_layouts import folded
-from verified_spectral.formats.lists_writing import write_lists
+from verified_spectral.invite.lists.layouts import folded
+from verified_spectral.invite.lists.writing import write_lists
 
 TABLE = 'id,listnum,item\nA,0,dog\nA,0,"bear, polar"\nA,1,cat\nA,1,dog\nB,0,é\n'
 LISTS = (("dog", "bear, polar"), ("cat", "dog"), ("é",))

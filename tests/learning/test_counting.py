@@ -5,11 +5,11 @@ from hypothesis import strategies as st
 
 from tests.brute_force import counted_block
 from verified_spectral import Basis, InputError, hankel
-from verified_spectral.learning import tally
-from verified_spectral.learning.counting import count_block
 from verified_spectral.learning.moments import MomentCounter, Moments
 from verified_spectral.learning.ngram import NgramCounter
 from verified_spectral.learning.vocabulary import frequent_words
+from verified_spectral.numerics import tally
+from verified_spectral.numerics.counting import count_block
 
 symbols = st.integers(0, 2)
 words = st.lists(st.lists(symbols, max_size=3).map(tuple), min_size=1, max_size=8)

@@ -7,14 +7,14 @@ import pytest
 from tests.learning.models import automaton, case
 from tests.paths import DATA, needs_data
 from verified_spectral import Basis, InputError, certify, hankel, learn, load, simulate
-from verified_spectral.automata.scoring import score_strings
-from verified_spectral.formats.data import open_data
+from verified_spectral.formats.data.loading import open_data
 from verified_spectral.learning import pipeline
 from verified_spectral.learning.confidence import Assumption, confidence
 from verified_spectral.learning.pipeline import fit
 from verified_spectral.learning.refinement import EdgeCounts
 from verified_spectral.learning.sample import sample_of
 from verified_spectral.learning.spectral import spectral_automaton
+from verified_spectral.numerics.scoring import score_strings
 
 
 def excess_loss(learned, truth):

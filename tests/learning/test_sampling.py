@@ -11,11 +11,11 @@ from scipy.stats import chisquare
 from tests.brute_force import law
 from tests.learning.models import automaton, case, hidden, probabilistic_automata
 from verified_spectral import Automaton, InputError, simulate
-from verified_spectral.automata.trajectories import CHUNK
-from verified_spectral.automata.weights import Edges
+from verified_spectral.numerics.alias import AliasTable, walk
+from verified_spectral.numerics.samplers import _SignedStream
+from verified_spectral.numerics.trajectories import CHUNK
+from verified_spectral.numerics.weights import Edges
 from verified_spectral.simulation import sampler
-from verified_spectral.simulation.alias import AliasTable, walk
-from verified_spectral.simulation.samplers import _SignedStream
 
 
 def first_step_law(table, row):

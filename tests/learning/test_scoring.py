@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from tests.learning.models import automaton, case, hidden, probabilistic_automata
 from tests.paths import DATA, needs_data
 from verified_spectral import Basis, InputError, learn, simulate
-from verified_spectral.automata.scoring import score_strings
-from verified_spectral.automata.trajectories import CHUNK
+from verified_spectral.numerics.scoring import score_strings
+from verified_spectral.numerics.trajectories import CHUNK
 
 
 def exact_log(model, word):

@@ -8,8 +8,8 @@ import sys
 
 import pytest
 
-from proofs_check import lock
 from proofs_check.cli import main
+from proofs_check.engine import lock
 from tests.conftest import Outcome
 from tests.paths import ROOT
 

@@ -4,12 +4,13 @@ import re
 
 import pytest
 
-from proofs_check import claim, pages
-from proofs_check.claims import closure
+from proofs_check import claim
+from proofs_check.engine.claims import closure
+from proofs_check.engine.fingerprints import fingerprint
+from proofs_check.engine.ledger import FAMILIES, shipped_claims
+from proofs_check.engine.lock import family_lock, read_lock
 from proofs_check.exact import cones, control, grids
-from proofs_check.fingerprints import fingerprint
-from proofs_check.ledger import FAMILIES, shipped_claims
-from proofs_check.lock import family_lock, read_lock
+from proofs_check.output import pages
 from tests.paths import ROOT
 
 VERDICTS = pages.locked_verdicts()
@@ -128,7 +129,7 @@ def test_the_grids_are_as_documented():
 
 
 def test_the_generated_pages_are_current():
-    """If this fails, run `python -m proofs_check.pages`."""
+    """If this fails, run `python -m proofs_check.output.pages`."""
     errata, ledger = ((ROOT / "docs" / f"{n}.md").read_text("utf-8") for n in ("errata", "ledger"))
     assert errata == pages.errata()
     assert ledger == pages.with_counts(ledger)

@@ -6,8 +6,8 @@ from flint import fmpq
 from hypothesis import given
 from hypothesis import strategies as st
 
-from verified_spectral.checker import formulas as checker
-from verified_spectral.checker.controlled_theorem6 import Theorem6
+from verified_spectral.checker.radii import formulas as checker
+from verified_spectral.checker.radii.theorem6 import Theorem6
 from verified_spectral.symbolic import formulas
 
 NAMES = ("L", "d", "m", "C", "theta", "S", "t", "delta", "epsilon", "kappa")

@@ -6,8 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sympy import Eq, Max, Rational, exp, log, sqrt
 
-from proofs_check import Identity, RealInequality, Summation, solver
-from proofs_check.evaluation import Undefined, truth
+from proofs_check import Identity, RealInequality, Summation
+from proofs_check.engine import solver
+from proofs_check.engine.evaluation import Undefined, truth
 from verified_spectral import InputError
 
 x, y, k = sympy.symbols("x y k", real=True)

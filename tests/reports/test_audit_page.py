@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 
 import verified_spectral as vs
-from proofs_check.ledger import shipped_claims
+from proofs_check.engine.ledger import shipped_claims
 from tests.paths import CASES
 from tests.reports.pages import HOSTILE, Page, shown
-from verified_spectral.auditing import running
+from verified_spectral.auditing import run as running
 from verified_spectral.report import drawing
 from verified_spectral.report.assumptions import THEOREMS
 

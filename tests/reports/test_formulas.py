@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from proofs_check import Citation
-from proofs_check.ledger import shipped_claims
-from proofs_check.mathml import statement, typeset
+from proofs_check.engine.ledger import shipped_claims
+from proofs_check.output.mathml import statement, typeset
 from tests.reports.pages import HOSTILE, Page, shown
 
 LETTERS = sympy.symbols("a b c d f g h j k m n p q r s t u v w x y z", real=True)

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
+from verified_spectral.api.certification import DEFAULT_DELTA
 from verified_spectral.auditing.result import Audit
-from verified_spectral.auditing.running import DEFAULT_RUNS, Request, perform
+from verified_spectral.auditing.run import DEFAULT_RUNS, Request, perform
 from verified_spectral.automata import Basis
-from verified_spectral.certification import DEFAULT_DELTA
-from verified_spectral.support.arguments import DEFAULT_SECONDS
+from verified_spectral.common.arguments import DEFAULT_SECONDS
 
 
 def audit(

@@ -7,19 +7,19 @@ import numpy as np
 from verified_spectral.auditing.expectation import WordWeights, average_start
 from verified_spectral.auditing.experiment import Experiment
 from verified_spectral.automata import Basis
-from verified_spectral.automata.controlled_log import Log
 from verified_spectral.automata.coupling import couple
 from verified_spectral.automata.environment import Environment
+from verified_spectral.automata.log import Log
 from verified_spectral.automata.matrices import FloatArray
 from verified_spectral.automata.policy import Policy
-from verified_spectral.formats.controlled import load_policy
+from verified_spectral.common.errors import InputError
+from verified_spectral.formats.models.controlled import load_policy
 from verified_spectral.formats.text import naming
-from verified_spectral.learning.controlled import as_log
-from verified_spectral.learning.controlled_counting import weighted_block
-from verified_spectral.learning.controlled_names import matched
-from verified_spectral.learning.controlled_weights import weighting
+from verified_spectral.learning.controlled.action_probabilities import weighting
+from verified_spectral.learning.controlled.environment import as_log
+from verified_spectral.learning.controlled.names import matched
+from verified_spectral.numerics.weighted_counting import weighted_block
 from verified_spectral.simulation.controlled import LogSampler
-from verified_spectral.support.errors import InputError
 
 
 def controlled_experiment(

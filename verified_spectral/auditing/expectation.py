@@ -7,7 +7,7 @@ from scipy import sparse
 
 from verified_spectral.automata.matrices import FloatArray, float_matrix, float_vector
 from verified_spectral.automata.minimisation import minimise
-from verified_spectral.checker.model import Entries, Model, Word, positions
+from verified_spectral.checker.inputs.model import Entries, Model, Word, positions
 
 
 class WordWeights:

@@ -23,9 +23,9 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from verified_spectral.simulation.samplers import Seed, seed_sequence
-from verified_spectral.support.arguments import whole
-from verified_spectral.support.errors import InputError
+from verified_spectral.common.arguments import whole
+from verified_spectral.common.errors import InputError
+from verified_spectral.numerics.samplers import Seed, seed_sequence
 
 Result = TypeVar("Result")
 Finished = Generator[tuple[range, list[Any]], None, None]

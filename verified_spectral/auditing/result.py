@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from verified_spectral.certification import Certificate
-from verified_spectral.support.numbers import finite_or_none
-from verified_spectral.support.wording import counted
+from verified_spectral.api.certification import Certificate
+from verified_spectral.common.numbers import finite_or_none
+from verified_spectral.common.wording import counted
 
 
 @dataclass(frozen=True)

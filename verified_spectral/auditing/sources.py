@@ -13,12 +13,12 @@ from verified_spectral.auditing.expectation import average_weights, own_weights
 from verified_spectral.auditing.experiment import Experiment, Seed
 from verified_spectral.automata import Automaton, Basis
 from verified_spectral.automata.matrices import FloatArray
-from verified_spectral.automata.trajectories import IndexArray, as_indices, in_chunks
-from verified_spectral.checker.model import Model, Word
-from verified_spectral.formats.data import StringsFile, open_data
-from verified_spectral.learning.counting import count_block
+from verified_spectral.checker.inputs.model import Model, Word
+from verified_spectral.common.errors import InputError
+from verified_spectral.formats.data.loading import StringsFile, open_data
+from verified_spectral.numerics.counting import count_block
+from verified_spectral.numerics.trajectories import IndexArray, as_indices, in_chunks
 from verified_spectral.simulation import sampler
-from verified_spectral.support.errors import InputError
 
 _LONGEST_SAMPLE = 10**12
 

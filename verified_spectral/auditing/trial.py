@@ -12,11 +12,11 @@ from verified_spectral.auditing.result import Deviation
 from verified_spectral.automata import Automaton, Basis
 from verified_spectral.automata.environment import Environment
 from verified_spectral.automata.matrices import FloatArray
-from verified_spectral.automata.weights import Weights
 from verified_spectral.automata.words import words_up_to
-from verified_spectral.checker.model import Word
+from verified_spectral.checker.inputs.model import Word
+from verified_spectral.common.errors import InputError
 from verified_spectral.learning.spectral import factorise
-from verified_spectral.support.errors import InputError
+from verified_spectral.numerics.weights import Weights
 
 Learner = Callable[[Any, Basis], object]
 

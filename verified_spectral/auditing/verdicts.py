@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from verified_spectral.api.certification import Certificate
 from verified_spectral.auditing.binomial import least_violations, tails
 from verified_spectral.auditing.result import Audit
 from verified_spectral.auditing.trial import PREDICTED_LENGTH, Outcome
 from verified_spectral.automata import Basis
 from verified_spectral.automata.matrices import FloatArray
-from verified_spectral.certification import Certificate
-from verified_spectral.support.errors import InputError
-from verified_spectral.support.numbers import directed_float
+from verified_spectral.common.errors import InputError
+from verified_spectral.common.numbers import directed_float
 
 # Two correct counters differ by no more than rounding, in single precision too. One lost window
 # in a million changes the block by more.

@@ -1,11 +1,11 @@
 """Audits in words and rows, for the terminal, for pages and for failed assertions."""
 
+from verified_spectral.api.certificate_wording import Rows, certificate_sentence, data_phrase
 from verified_spectral.auditing.result import Audit
-from verified_spectral.support.arguments import exact
-from verified_spectral.support.certificate_wording import Rows, certificate_sentence, data_phrase
-from verified_spectral.support.display import Table, card
-from verified_spectral.support.numbers import directed_text
-from verified_spectral.support.wording import counted
+from verified_spectral.common.arguments import exact
+from verified_spectral.common.display import Table, card
+from verified_spectral.common.numbers import directed_text
+from verified_spectral.common.wording import counted
 
 DEVIATION_HEADINGS = ("word", "observed", "expected", "difference")
 

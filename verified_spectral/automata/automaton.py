@@ -18,12 +18,12 @@ from verified_spectral.automata.matrices import (
     matrix_documents,
 )
 from verified_spectral.automata.words import WordLike, checked_alphabet, encode_words
-from verified_spectral.checker.limits import MAX_STATES
-from verified_spectral.checker.model import Model
-from verified_spectral.support.errors import InputError
-from verified_spectral.support.files import PathLike, write_json
-from verified_spectral.support.numbers import to_fraction
-from verified_spectral.support.wording import counted
+from verified_spectral.checker.inputs.limits import MAX_STATES
+from verified_spectral.checker.inputs.model import Model
+from verified_spectral.common.errors import InputError
+from verified_spectral.common.files import PathLike, write_json
+from verified_spectral.common.numbers import to_fraction
+from verified_spectral.common.wording import counted
 
 FORMAT_VERSION = 1
 
@@ -104,7 +104,7 @@ class Automaton:
 
     def log_probability(self, trajectory: WordLike) -> float:
         """The natural logarithm of the probability of starting with this trajectory."""
-        from verified_spectral.automata.scoring import log_probability  # loads numba
+        from verified_spectral.numerics.scoring import log_probability  # loads numba
 
         return log_probability(self, trajectory)
 

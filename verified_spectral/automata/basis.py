@@ -11,11 +11,11 @@ from verified_spectral.automata.words import (
     shortlex,
     words_up_to,
 )
-from verified_spectral.checker.basis import Block
-from verified_spectral.checker.limits import MAX_BASIS_ENTRIES, MAX_WORD_LENGTH
-from verified_spectral.checker.model import Model, Word
-from verified_spectral.support.arguments import whole
-from verified_spectral.support.errors import InputError
+from verified_spectral.checker.inputs.basis import Block
+from verified_spectral.checker.inputs.limits import MAX_BASIS_ENTRIES, MAX_WORD_LENGTH
+from verified_spectral.checker.inputs.model import Model, Word
+from verified_spectral.common.arguments import whole
+from verified_spectral.common.errors import InputError
 
 # The default basis is the first of these whose longest words are not too many.
 _DEFAULT_LENGTHS = (((2, 2), 1_500), ((2, 1), 1_500), ((1, 1), 4_096))

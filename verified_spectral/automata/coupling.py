@@ -9,10 +9,10 @@ from verified_spectral.automata.automaton import Origin
 from verified_spectral.automata.environment import Environment
 from verified_spectral.automata.matrices import to_float
 from verified_spectral.automata.policy import Policy, aligned
-from verified_spectral.checker.controlled_model import Conditional, Coupling
-from verified_spectral.checker.model import dot
-from verified_spectral.checker.parsing import Malformed, Rejected
-from verified_spectral.support.errors import InputError
+from verified_spectral.checker.inputs.environment import Conditional, Coupling
+from verified_spectral.checker.inputs.model import dot
+from verified_spectral.checker.inputs.parsing import Malformed, Rejected
+from verified_spectral.common.errors import InputError
 
 # How far a learned environment's observation may depend on the same step's action, in total
 # variation, and still be taken for sampling error.

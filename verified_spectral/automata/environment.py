@@ -7,17 +7,17 @@ import numpy as np
 from flint import fmpq
 
 from verified_spectral.automata.automaton import Automaton, Origin
-from verified_spectral.automata.controlled_base import (
+from verified_spectral.automata.matrices import FloatArray, float_matrix, float_vector
+from verified_spectral.automata.step_model import (
     ControlledModel,
     Steps,
     checked_pairs,
     exact_conditional,
     positions,
 )
-from verified_spectral.automata.matrices import FloatArray, float_matrix, float_vector
-from verified_spectral.checker.controlled_model import MAX_PRODUCT_ENTRIES, Conditional
-from verified_spectral.checker.model import Entries, Model
-from verified_spectral.support.errors import InputError
+from verified_spectral.checker.inputs.environment import MAX_PRODUCT_ENTRIES, Conditional
+from verified_spectral.checker.inputs.model import Entries, Model
+from verified_spectral.common.errors import InputError
 
 if TYPE_CHECKING:
     from verified_spectral.automata.policy import Policy

@@ -7,9 +7,9 @@ import numpy as np
 from flint import fmpq
 from numpy.typing import NDArray
 
-from verified_spectral.checker.model import Entries, positions
-from verified_spectral.support.arguments import exact
-from verified_spectral.support.errors import InputError
+from verified_spectral.checker.inputs.model import Entries, positions
+from verified_spectral.common.arguments import exact
+from verified_spectral.common.errors import InputError
 
 FloatArray = NDArray[np.float64]
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from flint import fmpq_mat
 
-from verified_spectral.checker.model import Entries, Model
+from verified_spectral.checker.inputs.model import Entries, Model
 
 
 def invariant_span(start: fmpq_mat, matrices: Sequence[fmpq_mat]) -> fmpq_mat:

@@ -8,25 +8,25 @@ from typing import Any
 from flint import fmpq
 
 from verified_spectral.automata.automaton import Origin
-from verified_spectral.automata.controlled_base import (
+from verified_spectral.automata.policy_graph import PolicyGraph
+from verified_spectral.automata.step_model import (
     ControlledModel,
     checked_names,
     checked_pairs,
     exact_conditional,
     positions,
 )
-from verified_spectral.automata.policy_graph import PolicyGraph
-from verified_spectral.checker.controlled_model import (
+from verified_spectral.checker.inputs.environment import (
     Conditional,
     exploration,
     require_policy,
     uniform_policy,
 )
-from verified_spectral.checker.model import Entries
-from verified_spectral.checker.parsing import Rejected
-from verified_spectral.support.arguments import exact
-from verified_spectral.support.errors import InputError
-from verified_spectral.support.numbers import to_fraction
+from verified_spectral.checker.inputs.model import Entries
+from verified_spectral.checker.inputs.parsing import Rejected
+from verified_spectral.common.arguments import exact
+from verified_spectral.common.errors import InputError
+from verified_spectral.common.numbers import to_fraction
 
 
 class Policy(ControlledModel):

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from flint import fmpq
 
-from verified_spectral.automata.controlled_base import checked_pairs
-from verified_spectral.checker.controlled_model import Conditional
-from verified_spectral.checker.model import Entries, Model, dot
-from verified_spectral.support.errors import InputError
+from verified_spectral.automata.step_model import checked_pairs
+from verified_spectral.checker.inputs.environment import Conditional
+from verified_spectral.checker.inputs.model import Entries, Model, dot
+from verified_spectral.common.errors import InputError
 
 
 @dataclass(frozen=True)

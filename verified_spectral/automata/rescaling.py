@@ -6,7 +6,7 @@ from flint import fmpq
 
 from verified_spectral.automata.automaton import Automaton
 from verified_spectral.automata.structure import has_fixed_coordinates, on_states
-from verified_spectral.checker.model import apply
+from verified_spectral.checker.inputs.model import apply
 
 
 def with_unit_finals(automaton: Automaton) -> Automaton:

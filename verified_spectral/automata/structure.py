@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from verified_spectral.automata.automaton import Automaton
-from verified_spectral.checker.graph import distances
-from verified_spectral.checker.model import Model
+from verified_spectral.checker.arithmetic.graph import distances
+from verified_spectral.checker.inputs.model import Model
 
 
 def without_unreachable(automaton: Automaton) -> Automaton:

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 from numbers import Integral
 
-from verified_spectral.checker.limits import MAX_SYMBOLS
-from verified_spectral.checker.model import Word
-from verified_spectral.support.errors import InputError
+from verified_spectral.checker.inputs.limits import MAX_SYMBOLS
+from verified_spectral.checker.inputs.model import Word
+from verified_spectral.common.errors import InputError
 
 WordLike = str | Iterable[str | int]
 

@@ -4,8 +4,8 @@ import sys
 from pathlib import Path
 
 from .certificate import verify
-from .limits import MAX_BYTES
-from .parsing import Malformed, Rejected, parse_json
+from .inputs.limits import MAX_BYTES
+from .inputs.parsing import Malformed, Rejected, parse_json
 
 
 def main(arguments: list[str]) -> int:

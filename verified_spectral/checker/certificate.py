@@ -5,14 +5,14 @@ from contextlib import contextmanager
 
 from flint import ctx
 
-from .budget import Budget
+from .arithmetic.budget import Budget
 from .claims import Claims, justify
-from .limits import MAX_PRECISION
-from .model import parse_model
-from .parsing import Node
-from .query import parse_query
-from .strings import string_claims
-from .trajectory import TRAJECTORY_WITNESSES, trajectory_claims
+from .inputs.limits import MAX_PRECISION
+from .inputs.model import parse_model
+from .inputs.parsing import Node
+from .inputs.query import parse_query
+from .scenarios.strings import string_claims
+from .scenarios.trajectory import TRAJECTORY_WITNESSES, trajectory_claims
 
 VERSION = 1
 
@@ -32,7 +32,7 @@ def derive(model: Node, query: Node, witnesses: Node) -> Claims:
     with precision(bits.integer(64, MAX_PRECISION)):
         budget = Budget()
         if "kind" in model.members():
-            from .controlled import controlled_claims
+            from .scenarios.controlled import controlled_claims
 
             return controlled_claims(model, query, rest, budget)
         automaton = parse_model(model)

@@ -6,8 +6,8 @@ from typing import Any
 
 from flint import fmpq
 
-from .parsing import Node, Rejected, printable
-from .rounding import round_down, round_up
+from .arithmetic.rounding import round_down, round_up
+from .inputs.parsing import Node, Rejected, printable
 
 # Nested dictionaries of the classes below, of None for "nothing shown", and of exact values.
 Claims = dict[str, Any]

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from verified_spectral.api.certification import certifiable
 from verified_spectral.automata.basis import describe
-from verified_spectral.certification import certifiable
 from verified_spectral.cli import options
 from verified_spectral.cli.controlled import PolicyChoice, policy_options
 from verified_spectral.cli.data_options import symbols_option
@@ -23,15 +23,15 @@ from verified_spectral.cli.output import (
     progress,
 )
 from verified_spectral.cli.running import VERDICT_EXITS, Exit
+from verified_spectral.common.arguments import seconds
+from verified_spectral.common.destinations import require_writable
+from verified_spectral.common.errors import InputError
+from verified_spectral.common.files import write_text
 from verified_spectral.formats import load
-from verified_spectral.support.arguments import seconds
-from verified_spectral.support.destinations import require_writable
-from verified_spectral.support.errors import InputError
-from verified_spectral.support.files import write_text
 
 if TYPE_CHECKING:
     from verified_spectral.auditing.result import Audit
-    from verified_spectral.auditing.running import Request
+    from verified_spectral.auditing.run import Request
 
 # A report's shorter audits get as long as the audit took, and at least this.
 _LEAST_REPORT_SECONDS = 60
@@ -75,7 +75,7 @@ def command(
     require_writable(report, inputs=[model, *given.values(), *basis.files])
 
     from verified_spectral.auditing import wording  # loads numba
-    from verified_spectral.auditing.running import Request, perform
+    from verified_spectral.auditing.run import Request, perform
 
     started = time.monotonic()
     subject = certifiable(load(model, strict=strict))

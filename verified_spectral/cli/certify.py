@@ -5,30 +5,30 @@ from typing import Any
 
 import click
 
-from verified_spectral.automata import Automaton
-from verified_spectral.automata.basis import describe
-from verified_spectral.certification import (
+from verified_spectral.api.certificate_wording import (
+    CONSTANT_HEADINGS,
+    certificate_sentence,
+    constant_rows,
+    radius_table,
+)
+from verified_spectral.api.certification import (
     DEFAULT_LENGTH,
     NOTHING_SHOWN,
     Certificate,
     certifiable,
     certify,
 )
+from verified_spectral.automata import Automaton
+from verified_spectral.automata.basis import describe
 from verified_spectral.cli import options
 from verified_spectral.cli.controlled import PolicyChoice, policy_options
 from verified_spectral.cli.output import print_json, print_notices, print_sentence, print_table
 from verified_spectral.cli.running import VERDICT_EXITS, Exit
+from verified_spectral.common.arguments import seconds
+from verified_spectral.common.destinations import require_writable
+from verified_spectral.common.errors import InputError
 from verified_spectral.examples import names
 from verified_spectral.formats import load
-from verified_spectral.support.arguments import seconds
-from verified_spectral.support.certificate_wording import (
-    CONSTANT_HEADINGS,
-    certificate_sentence,
-    constant_rows,
-    radius_table,
-)
-from verified_spectral.support.destinations import require_writable
-from verified_spectral.support.errors import InputError
 
 
 @click.command("certify", epilog=f"Embedded examples: {', '.join(names())}.")

@@ -2,7 +2,7 @@
 
 import click
 
-from verified_spectral.certification import check
+from verified_spectral.api.certification import check
 from verified_spectral.cli.controlled import PolicyChoice, required_policy_options
 from verified_spectral.cli.options import json_option
 from verified_spectral.cli.output import print_json, print_sentence

@@ -16,12 +16,12 @@ from verified_spectral.cli.output import (
     print_table,
     progress,
 )
-from verified_spectral.support.errors import InputError
-from verified_spectral.support.numbers import finite_or_none
-from verified_spectral.support.wording import counted
+from verified_spectral.common.errors import InputError
+from verified_spectral.common.numbers import finite_or_none
+from verified_spectral.common.wording import counted
 
 if TYPE_CHECKING:
-    from verified_spectral.automata.controlled_log import Log
+    from verified_spectral.automata.log import Log
     from verified_spectral.automata.policy import Policy
 
 Callback = Callable[..., Any]
@@ -70,7 +70,7 @@ class PolicyChoice:
         return self != PolicyChoice()
 
     def load(self, *, strict: bool = False) -> "Policy | None":
-        from verified_spectral.formats.controlled import load_policy
+        from verified_spectral.formats.models.controlled import load_policy
 
         policy = load_policy(self.policy, strict=strict)
         if self.explore is None:
@@ -114,8 +114,8 @@ def learning_policy_options(callback: Callback) -> Callback:
 def simulate(
     model: object, policy: PolicyChoice, *, length: int, seed: int, out: str, as_json: bool
 ) -> None:
-    from verified_spectral.formats.controlled import load_environment
-    from verified_spectral.formats.controlled_log import write_log
+    from verified_spectral.formats.data.logs import write_log
+    from verified_spectral.formats.models.controlled import load_environment
     from verified_spectral.simulation.controlled import LogSampler
 
     sampler = LogSampler(load_environment(model), policy.load())
@@ -143,10 +143,10 @@ def learn(
     out: str,
     as_json: bool,
 ) -> None:
-    from verified_spectral.formats.controlled import load_environment
-    from verified_spectral.formats.controlled_log import read_log
-    from verified_spectral.learning.controlled import fit
-    from verified_spectral.learning.controlled_names import matched
+    from verified_spectral.formats.data.logs import read_log
+    from verified_spectral.formats.models.controlled import load_environment
+    from verified_spectral.learning.controlled.environment import fit
+    from verified_spectral.learning.controlled.names import matched
 
     names = None if policy.environment is None else load_environment(policy.environment)
     controller = policy.load()
@@ -187,9 +187,9 @@ def learn(
 
 
 def score(model: object, data: str, policy: PolicyChoice, *, as_json: bool) -> None:
-    from verified_spectral.formats.controlled import load_environment
-    from verified_spectral.formats.controlled_log import read_log
-    from verified_spectral.learning.controlled import score_log
+    from verified_spectral.formats.data.logs import read_log
+    from verified_spectral.formats.models.controlled import load_environment
+    from verified_spectral.learning.controlled.environment import score_log
 
     scored = score_log(load_environment(model), read_log(data), policy.load())
     total, notices = scored.log_likelihood, list(scored.notices)

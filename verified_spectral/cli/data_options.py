@@ -2,7 +2,7 @@
 
 import click
 
-from verified_spectral.formats.layout import SYMBOL_MODES
+from verified_spectral.formats.data.layout import SYMBOL_MODES
 
 symbols_option = click.option(
     "--symbols",

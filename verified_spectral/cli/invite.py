@@ -8,8 +8,8 @@ import click
 from verified_spectral.cli import invite_output
 from verified_spectral.cli.options import COUNT, json_option, seed_option
 from verified_spectral.cli.output import progress
-from verified_spectral.support.arguments import whole
-from verified_spectral.support.destinations import require_writable
+from verified_spectral.common.arguments import whole
+from verified_spectral.common.destinations import require_writable
 
 _MOST_SIMULATED_LISTS = 1_000_000
 
@@ -119,7 +119,7 @@ def simulate(
     whole(lists, "--lists", least=1, most=_MOST_SIMULATED_LISTS)
     require_writable(out, inputs=[model])
     from verified_spectral import invite
-    from verified_spectral.formats.lists_writing import write_lists
+    from verified_spectral.invite.lists.writing import write_lists
 
     chain = invite.load(model)
     with progress("Simulating", lists) as advance:

@@ -6,12 +6,12 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from verified_spectral.cli.output import print_json, print_notices, print_sentence, print_table
-from verified_spectral.support.numbers import finite_or_none
-from verified_spectral.support.wording import counted
+from verified_spectral.common.numbers import finite_or_none
+from verified_spectral.common.wording import counted
 
 if TYPE_CHECKING:
-    from verified_spectral.formats.lists import WordLists
     from verified_spectral.invite.fitting import Fit
+    from verified_spectral.invite.lists.reading import WordLists
     from verified_spectral.invite.scoring import Scores
     from verified_spectral.invite.study import Study
     from verified_spectral.invite.validation import Interval

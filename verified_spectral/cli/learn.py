@@ -17,9 +17,9 @@ from verified_spectral.cli.output import (
     print_table,
     progress,
 )
-from verified_spectral.support.destinations import require_writable
-from verified_spectral.support.errors import InputError
-from verified_spectral.support.wording import counted
+from verified_spectral.common.destinations import require_writable
+from verified_spectral.common.errors import InputError
+from verified_spectral.common.wording import counted
 
 if TYPE_CHECKING:
     from verified_spectral.learning.confidence import Confidence
@@ -57,8 +57,8 @@ def command(
     With a rank and a basis, this is the paper's Algorithms 1 and 2. What is not given is chosen on
     a held-out tail of the data.
     """
-    from verified_spectral.formats.controlled import is_log
-    from verified_spectral.formats.data import open_data
+    from verified_spectral.formats.data.loading import open_data
+    from verified_spectral.formats.models.controlled import is_log
     from verified_spectral.formats.text import naming
     from verified_spectral.learning.confidence import Assumption, confidence
     from verified_spectral.learning.pipeline import fit

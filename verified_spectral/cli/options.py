@@ -8,10 +8,10 @@ from typing import Any
 import click
 
 from verified_spectral.automata.basis import Basis, default_lengths
-from verified_spectral.checker.limits import MAX_LENGTH
-from verified_spectral.checker.model import Model
-from verified_spectral.support.arguments import exact
-from verified_spectral.support.errors import InputError
+from verified_spectral.checker.inputs.limits import MAX_LENGTH
+from verified_spectral.checker.inputs.model import Model
+from verified_spectral.common.arguments import exact
+from verified_spectral.common.errors import InputError
 
 
 class _Count(click.ParamType):  # type: ignore[type-arg]
@@ -80,7 +80,7 @@ class BasisChoice:
             raise click.UsageError("--prefixes and --suffixes go together.")
         if self.prefix_length is not None or self.suffix_length is not None:
             raise click.UsageError("Give the basis by lengths or by files, not both.")
-        from verified_spectral.formats.basis import read_words
+        from verified_spectral.formats.data.basis import read_words
 
         return Basis(
             alphabet,

@@ -11,7 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from verified_spectral.cli.streams import as_written, write_line
-from verified_spectral.support.display import printable
+from verified_spectral.common.display import printable
 
 
 def print_json(document: object) -> None:

@@ -9,7 +9,7 @@ from enum import IntEnum
 import click
 
 from verified_spectral.cli.streams import spell_missing_letters, write_line
-from verified_spectral.support.errors import InputError
+from verified_spectral.common.errors import InputError
 
 
 class Exit(IntEnum):

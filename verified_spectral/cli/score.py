@@ -15,11 +15,11 @@ from verified_spectral.cli.output import (
     print_table,
     progress,
 )
-from verified_spectral.support.numbers import finite_or_none
-from verified_spectral.support.wording import counted
+from verified_spectral.common.numbers import finite_or_none
+from verified_spectral.common.wording import counted
 
 if TYPE_CHECKING:
-    from verified_spectral.automata.scoring import Scores
+    from verified_spectral.numerics.scoring import Scores
 
 
 @click.command("score")
@@ -33,11 +33,11 @@ def command(
 ) -> None:
     """Give the log-likelihood of DATA, a trajectory or a file of strings, under MODEL."""
     from verified_spectral.automata import Automaton
-    from verified_spectral.automata.scoring import score_strings, score_trajectory
-    from verified_spectral.automata.trajectories import reporting
     from verified_spectral.formats import load
-    from verified_spectral.formats.controlled import is_log
-    from verified_spectral.formats.data import StringsFile, open_data
+    from verified_spectral.formats.data.loading import StringsFile, open_data
+    from verified_spectral.formats.models.controlled import is_log
+    from verified_spectral.numerics.scoring import score_strings, score_trajectory
+    from verified_spectral.numerics.trajectories import reporting
 
     loaded = load(model)
     if policy.given or not isinstance(loaded, Automaton) or is_log(data):

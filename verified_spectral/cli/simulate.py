@@ -5,9 +5,9 @@ import click
 from verified_spectral.cli import controlled
 from verified_spectral.cli.options import COUNT, json_option, seed_option
 from verified_spectral.cli.output import print_json, print_notices, print_sentence, progress
-from verified_spectral.support.arguments import whole
-from verified_spectral.support.destinations import require_writable
-from verified_spectral.support.wording import counted
+from verified_spectral.common.arguments import whole
+from verified_spectral.common.destinations import require_writable
+from verified_spectral.common.wording import counted
 
 
 @click.command("simulate")
@@ -22,11 +22,11 @@ def command(
 ) -> None:
     """Draw a trajectory from MODEL, a file or the name of an example."""
     from verified_spectral.automata import Automaton
-    from verified_spectral.automata.trajectories import reporting
-    from verified_spectral.automata.weights import Kind, kind_of
     from verified_spectral.formats import load
-    from verified_spectral.formats.array_trajectory import is_array_name, write_array
-    from verified_spectral.formats.data import write_trajectory
+    from verified_spectral.formats.data.array_trajectory import is_array_name, write_array
+    from verified_spectral.formats.data.loading import write_trajectory
+    from verified_spectral.numerics.trajectories import reporting
+    from verified_spectral.numerics.weights import Kind, kind_of
     from verified_spectral.simulation import sampler
 
     whole(length, "--length", least=1, most=10**18)

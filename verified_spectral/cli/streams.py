@@ -8,7 +8,7 @@ import unicodedata
 
 import click
 
-from verified_spectral.support.errors import InputError
+from verified_spectral.common.errors import InputError
 
 _SPELLED = "verified-spectral.spelled"
 _SIGNS = {

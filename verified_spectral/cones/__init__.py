@@ -4,7 +4,7 @@ from verified_spectral.cones.kinds import Cone, Lorentz, Polyhedral, Semidefinit
 from verified_spectral.cones.norms import beta_norm, dual_norm, induced_norm
 from verified_spectral.cones.outcomes import Found, Refuted, Undecided
 from verified_spectral.cones.repair import nearby_stochastic
-from verified_spectral.cones.search import find_cone
+from verified_spectral.cones.search.decision import find_cone
 from verified_spectral.cones.solving import SolverError
 
 __all__ = [

@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 
 from verified_spectral.automata.matrices import FloatArray, to_float
 from verified_spectral.checker.cones.semidefinite import cells
-from verified_spectral.support.arguments import exact, whole
-from verified_spectral.support.errors import InputError
+from verified_spectral.common.arguments import exact, whole
+from verified_spectral.common.errors import InputError
 
 
 def float_array(values: ArrayLike, name: str, *shape: int | None) -> FloatArray:

@@ -6,7 +6,7 @@ from typing import Any
 
 from verified_spectral.automata import Automaton
 from verified_spectral.checker.cones.semidefinite import order_of
-from verified_spectral.checker.geometry import Geometry
+from verified_spectral.checker.mixing.geometry import Geometry
 from verified_spectral.cones.kinds import Cone, Lorentz, Polyhedral, Semidefinite
 
 

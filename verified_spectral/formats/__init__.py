@@ -1,5 +1,5 @@
 """One reader per format, and detection."""
 
-from verified_spectral.formats.loading import load, load_automaton
+from verified_spectral.formats.models.loading import load, load_automaton
 
 __all__ = ["load", "load_automaton"]

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from verified_spectral.checker.parsing import Malformed, parse_number
+from verified_spectral.checker.inputs.parsing import Malformed, parse_number
+from verified_spectral.common.errors import InputError
+from verified_spectral.common.files import PathLike
 from verified_spectral.formats.limits import MAX_CELLS
 from verified_spectral.formats.text import listed, naming, numbered_lines, read_text, split_lines
-from verified_spectral.support.errors import InputError
-from verified_spectral.support.files import PathLike
 
 # In order of preference: commas may be decimal commas, or part of a name.
 _DELIMITERS = "\t;|,"

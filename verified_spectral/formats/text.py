@@ -10,9 +10,9 @@ from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
 
-from verified_spectral.checker.limits import MAX_BYTES
-from verified_spectral.support.errors import InputError
-from verified_spectral.support.files import PathLike
+from verified_spectral.checker.inputs.limits import MAX_BYTES
+from verified_spectral.common.errors import InputError
+from verified_spectral.common.files import PathLike
 
 BLOCK_BYTES = 1 << 18
 

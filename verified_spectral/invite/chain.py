@@ -16,15 +16,15 @@ from verified_spectral.automata.matrices import (
     float_vector,
 )
 from verified_spectral.automata.words import WordLike, checked_alphabet, encode_words
-from verified_spectral.checker.model import Entries, Model
+from verified_spectral.checker.inputs.model import Entries, Model
+from verified_spectral.common.arguments import exact as exact_number
+from verified_spectral.common.arguments import whole
+from verified_spectral.common.display import card
+from verified_spectral.common.errors import InputError
+from verified_spectral.common.numbers import to_fraction
 from verified_spectral.invite import exact
 from verified_spectral.invite.display import successor_table
 from verified_spectral.invite.elimination import draw
-from verified_spectral.support.arguments import exact as exact_number
-from verified_spectral.support.arguments import whole
-from verified_spectral.support.display import card
-from verified_spectral.support.errors import InputError
-from verified_spectral.support.numbers import to_fraction
 
 # A fitted chain is dense, and its file must stay within what the readers accept.
 MAX_WORDS = 2_000

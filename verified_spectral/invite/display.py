@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from verified_spectral.automata.matrices import FloatArray
-from verified_spectral.support.display import MOST_SHOWN, Table
+from verified_spectral.common.display import MOST_SHOWN, Table
 
 _SUCCESSORS_SHOWN = 3
 

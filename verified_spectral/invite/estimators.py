@@ -7,8 +7,8 @@ import numpy as np
 from scipy.optimize import minimize
 
 from verified_spectral.automata.matrices import FloatArray
-from verified_spectral.automata.trajectories import IndexArray
 from verified_spectral.invite.likelihood import Batch, batch_gradient, batch_log_likelihood
+from verified_spectral.numerics.trajectories import IndexArray
 
 _MOST_ITERATIONS = 2000
 _MOST_EPOCHS = 200

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from flint import fmpq
 
-from verified_spectral.checker.graph import closed_classes
-from verified_spectral.checker.model import Word
-from verified_spectral.support.errors import InputError
+from verified_spectral.checker.arithmetic.graph import closed_classes
+from verified_spectral.checker.inputs.model import Word
+from verified_spectral.common.errors import InputError
 
 Vector = Sequence[fmpq]
 Matrix = Sequence[Vector]

@@ -8,18 +8,18 @@ from numbers import Real
 
 from verified_spectral.automata.automaton import Origin
 from verified_spectral.automata.matrices import decimal_law
-from verified_spectral.formats.lists import WordLists, as_word_lists, commonest
+from verified_spectral.common.arguments import whole
+from verified_spectral.common.display import Table, card
+from verified_spectral.common.errors import InputError
+from verified_spectral.common.files import PathLike
+from verified_spectral.common.wording import counted
 from verified_spectral.invite.chain import MAX_WORDS, Chain
 from verified_spectral.invite.display import successor_table
 from verified_spectral.invite.estimators import first_item_law
 from verified_spectral.invite.likelihood import Batch
+from verified_spectral.invite.lists.reading import WordLists, as_word_lists, commonest
 from verified_spectral.invite.methods import BASELINES, maximum_likelihood
 from verified_spectral.invite.validation import Folds, Interval, TooLittleData, Validation
-from verified_spectral.support.arguments import whole
-from verified_spectral.support.display import Table, card
-from verified_spectral.support.errors import InputError
-from verified_spectral.support.files import PathLike
-from verified_spectral.support.wording import counted
 
 OPTIMISERS = ("lbfgs", "sgd")
 _MOST_PENALTY = 1e12

@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from verified_spectral.automata.matrices import FloatArray, to_float
-from verified_spectral.automata.trajectories import IndexArray
-from verified_spectral.formats.rounding import TOLERANCE
+from verified_spectral.common.errors import InputError
+from verified_spectral.formats.models.rounding import TOLERANCE
 from verified_spectral.invite.elimination import first_fault, log_likelihoods, row_sums
-from verified_spectral.support.errors import InputError
+from verified_spectral.numerics.trajectories import IndexArray
 
 # Rows may have been rounded for print. The law does not depend on their scale (Theorem 4).
 _ROW_TOLERANCE = to_float(TOLERANCE)

@@ -7,12 +7,12 @@ from flint import fmpq
 
 from verified_spectral.automata.automaton import Automaton, Origin
 from verified_spectral.automata.structure import source_indices
-from verified_spectral.checker.model import Entries, Model
-from verified_spectral.checker.parsing import Rejected
+from verified_spectral.checker.inputs.model import Entries, Model
+from verified_spectral.checker.inputs.parsing import Rejected
+from verified_spectral.common.errors import InputError
 from verified_spectral.formats import load_automaton
 from verified_spectral.formats.text import naming
 from verified_spectral.invite.chain import MAX_WORDS, Chain
-from verified_spectral.support.errors import InputError
 
 _SIDE = 5
 _STATES = _SIDE**2

@@ -8,13 +8,13 @@ import numpy as np
 
 from verified_spectral.auditing.parallel import run_all
 from verified_spectral.automata.matrices import FloatArray, float_vector
+from verified_spectral.common.arguments import whole
+from verified_spectral.common.errors import InputError
 from verified_spectral.invite.exact import without_self_loops
 from verified_spectral.invite.likelihood import Batch
 from verified_spectral.invite.loading import load
 from verified_spectral.invite.methods import BASELINES, maximum_likelihood
 from verified_spectral.invite.validation import Folds, Method, Validation
-from verified_spectral.support.arguments import whole
-from verified_spectral.support.errors import InputError
 
 FEWEST_LISTS = 10
 MOST_LISTS = 1_000_000

@@ -7,10 +7,10 @@ import numpy as np
 from scipy.special import stdtrit
 
 from verified_spectral.automata.matrices import FloatArray
-from verified_spectral.automata.trajectories import IndexArray
+from verified_spectral.common.errors import InputError
 from verified_spectral.invite.estimators import Estimate
 from verified_spectral.invite.likelihood import Batch, batch_log_likelihood
-from verified_spectral.support.errors import InputError
+from verified_spectral.numerics.trajectories import IndexArray
 
 FOLDS = 5
 # The values tried for C, and for a baseline's smoothing. The choice may fall between two.

@@ -8,10 +8,10 @@ import numpy as np
 from verified_spectral.automata.automaton import Automaton
 from verified_spectral.automata.basis import Basis, require_basis
 from verified_spectral.automata.matrices import FloatArray
-from verified_spectral.automata.trajectories import in_chunks, unchecked_indices
-from verified_spectral.learning.counting import count_block
+from verified_spectral.common.errors import InputError
 from verified_spectral.learning.sample import sample_of
-from verified_spectral.support.errors import InputError
+from verified_spectral.numerics.counting import count_block
+from verified_spectral.numerics.trajectories import in_chunks, unchecked_indices
 
 __all__ = ["hankel", "learn"]
 
@@ -25,7 +25,7 @@ def hankel(trajectory: Any, basis: Basis, *, policy: Any = None) -> FloatArray:
     require_basis(basis)
     if policy is None and isinstance(trajectory, np.ndarray):
         return count_block(in_chunks(unchecked_indices(trajectory, basis.alphabet)), basis)
-    from verified_spectral.learning import controlled
+    from verified_spectral.learning.controlled import environment as controlled
 
     if controlled.is_controlled(trajectory, policy):
         return controlled.weighted_hankel(trajectory, basis, policy=policy)
@@ -44,7 +44,7 @@ def learn(
     is chosen on a held-out tail. `trajectory` is as for `hankel`, or holds independent strings: a
     list of sequences, or a PAutomaC file. A model of strings has one more symbol, which ends them.
     """
-    from verified_spectral.learning import controlled
+    from verified_spectral.learning.controlled import environment as controlled
     from verified_spectral.learning.pipeline import fit  # loads scipy
 
     if basis is not None:

@@ -12,11 +12,11 @@ from flint import fmpq
 
 from verified_spectral.automata.basis import Basis
 from verified_spectral.automata.matrices import to_float
-from verified_spectral.checker.formulas import sharpened_radius
-from verified_spectral.learning.counting import HankelCounter
+from verified_spectral.checker.radii.formulas import sharpened_radius
+from verified_spectral.common.arguments import exact, probability
+from verified_spectral.common.errors import InputError
 from verified_spectral.learning.sample import Sample
-from verified_spectral.support.arguments import exact, probability
-from verified_spectral.support.errors import InputError
+from verified_spectral.numerics.counting import HankelCounter
 
 # For a chosen basis, δ is split evenly between the blocks of all words up to these lengths.
 _FIXED_LENGTHS = ((1, 1), (2, 2), (3, 3))

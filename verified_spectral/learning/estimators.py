@@ -6,14 +6,14 @@ from typing import Protocol
 import numpy as np
 
 from verified_spectral.automata.basis import Basis
-from verified_spectral.automata.trajectories import IndexArray
-from verified_spectral.automata.weights import Weights
-from verified_spectral.learning.counting import HankelCounter
 from verified_spectral.learning.moments import MomentCounter, Moments
 from verified_spectral.learning.sample import Sample
 from verified_spectral.learning.spectral import Factorisation, factorise, require_learnable
-from verified_spectral.learning.tally import MOST_COUNTERS
 from verified_spectral.learning.vocabulary import frequent_words
+from verified_spectral.numerics.counting import HankelCounter
+from verified_spectral.numerics.tally import MOST_COUNTERS
+from verified_spectral.numerics.trajectories import IndexArray
+from verified_spectral.numerics.weights import Weights
 
 # The numbers of prefixes, and of suffixes, that are tried.
 _BASIS_SIZES = (4, 12, 32, 96, 256, 512, 1000, 2000)

@@ -14,13 +14,13 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from verified_spectral.automata.matrices import FloatArray
-from verified_spectral.automata.trajectories import IndexArray
-from verified_spectral.automata.weights import Weights
-from verified_spectral.checker.model import Word
+from verified_spectral.checker.inputs.model import Word
+from verified_spectral.common.compiled import compiled
 from verified_spectral.learning.spectral import Factorisation, numerical_rank
-from verified_spectral.learning.tally import Tally
 from verified_spectral.learning.vocabulary import LONGEST_WORD, Matcher
-from verified_spectral.support.compiled import compiled
+from verified_spectral.numerics.tally import Tally
+from verified_spectral.numerics.trajectories import IndexArray
+from verified_spectral.numerics.weights import Weights
 
 # Added to each word's count before scaling, so that the noise of a rare word is not magnified.
 _PSEUDO_COUNT = 5.0

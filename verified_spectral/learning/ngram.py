@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from verified_spectral.automata.matrices import FloatArray
-from verified_spectral.automata.trajectories import IndexArray
-from verified_spectral.learning.tally import MOST_COUNTERS, Tally, totals
-from verified_spectral.support.compiled import compiled
+from verified_spectral.common.compiled import compiled
+from verified_spectral.numerics.tally import MOST_COUNTERS, Tally, totals
+from verified_spectral.numerics.trajectories import IndexArray
 
 _HIGHEST_ORDER = 12
 # Witten–Bell smoothing gives a shorter context the weight of the number of different symbols seen

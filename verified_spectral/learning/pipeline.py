@@ -7,8 +7,8 @@ import numpy as np
 
 from verified_spectral.automata.automaton import Automaton
 from verified_spectral.automata.basis import Basis
-from verified_spectral.automata.trajectories import in_chunks, reporting
-from verified_spectral.automata.weights import MAX_DENSE_WEIGHTS
+from verified_spectral.common.arguments import whole
+from verified_spectral.common.errors import InputError
 from verified_spectral.learning.estimators import Estimator, FrequentWords, GivenBasis, restarting
 from verified_spectral.learning.ngram import Baseline, NgramCounter
 from verified_spectral.learning.refinement import probabilistic_automaton
@@ -20,8 +20,8 @@ from verified_spectral.learning.selection import (
     highest_rank,
 )
 from verified_spectral.learning.spectral import Factorisation, require_learnable
-from verified_spectral.support.arguments import whole
-from verified_spectral.support.errors import InputError
+from verified_spectral.numerics.trajectories import in_chunks, reporting
+from verified_spectral.numerics.weights import MAX_DENSE_WEIGHTS
 
 # Data up to this length are also held in memory, and the model is refined on them.
 _LONGEST_REFINED = 1 << 22

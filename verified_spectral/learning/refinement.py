@@ -12,12 +12,12 @@ import numpy as np
 from flint import fmpq
 
 from verified_spectral.automata.automaton import Automaton
-from verified_spectral.automata.filtering import Filter, repaired_states
 from verified_spectral.automata.matrices import FloatArray, decimal_law
-from verified_spectral.automata.trajectories import IndexArray
-from verified_spectral.automata.weights import Weights
-from verified_spectral.checker.model import Model
-from verified_spectral.support.compiled import compiled
+from verified_spectral.checker.inputs.model import Model
+from verified_spectral.common.compiled import compiled
+from verified_spectral.numerics.filtering import Filter, repaired_states
+from verified_spectral.numerics.trajectories import IndexArray
+from verified_spectral.numerics.weights import Weights
 
 # Each stage's symbols in a batch, number of batches, and share of the counts that a batch replaces.
 _STAGES = ((1 << 12, 256, 0.5), (1 << 14, 64, 0.6), (1 << 16, 16, 0.7))

@@ -10,7 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from verified_spectral.automata.trajectories import (
+from verified_spectral.automata.words import checked_alphabet, new_end_symbol
+from verified_spectral.checker.inputs.limits import MAX_SYMBOLS
+from verified_spectral.common.errors import InputError
+from verified_spectral.formats.data.loading import StringsFile, TrajectoryFile, open_data
+from verified_spectral.numerics.trajectories import (
     CHUNK,
     IndexArray,
     as_indices,
@@ -18,10 +22,6 @@ from verified_spectral.automata.trajectories import (
     in_chunks,
     unchecked_indices,
 )
-from verified_spectral.automata.words import checked_alphabet, new_end_symbol
-from verified_spectral.checker.limits import MAX_SYMBOLS
-from verified_spectral.formats.data import StringsFile, TrajectoryFile, open_data
-from verified_spectral.support.errors import InputError
 
 _FILE_NAME = re.compile(r".*\.(txt|csv|tsv|dat|gz|fa|fna|fasta|npy|train|test)", re.IGNORECASE)
 

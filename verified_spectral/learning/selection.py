@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from math import isqrt
 
-from verified_spectral.automata.filtering import Filter
-from verified_spectral.automata.scoring import repaired_score
-from verified_spectral.automata.trajectories import IndexArray, in_chunks
-from verified_spectral.automata.weights import Weights
 from verified_spectral.learning.estimators import Estimator
 from verified_spectral.learning.refinement import PRIORS, EdgeCounts, refined
+from verified_spectral.numerics.filtering import Filter
+from verified_spectral.numerics.scoring import repaired_score
+from verified_spectral.numerics.trajectories import IndexArray, in_chunks
+from verified_spectral.numerics.weights import Weights
 
 _RANKS = (1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 24, 32, 40, 48, 64, 80, 96)
 # Ranks in a row that may bring nothing, before the higher ones are given up.

@@ -7,10 +7,10 @@ import numpy as np
 from verified_spectral.automata.automaton import Automaton
 from verified_spectral.automata.basis import Basis
 from verified_spectral.automata.matrices import FloatArray
-from verified_spectral.automata.weights import Weights
-from verified_spectral.checker.model import Word
-from verified_spectral.support.arguments import whole
-from verified_spectral.support.errors import InputError
+from verified_spectral.checker.inputs.model import Word
+from verified_spectral.common.arguments import whole
+from verified_spectral.common.errors import InputError
+from verified_spectral.numerics.weights import Weights
 
 # A singular value below this share of the largest is taken for a rounding error.
 _NEGLIGIBLE = 1e-13

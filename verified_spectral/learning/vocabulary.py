@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from verified_spectral.automata.trajectories import IndexArray
-from verified_spectral.checker.model import Word
+from verified_spectral.checker.inputs.model import Word
+from verified_spectral.numerics.trajectories import IndexArray
 
 LONGEST_WORD = 12
 

@@ -1,7 +1,7 @@
 """What an audit's result rests on, in words."""
 
 from verified_spectral.auditing.result import Audit
-from verified_spectral.auditing.running import Request
+from verified_spectral.auditing.run import Request
 
 # By their ids in the ledger, which holds the statements and the verdicts.
 THEOREMS = {

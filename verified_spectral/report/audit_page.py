@@ -2,17 +2,17 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
+from verified_spectral.api.certificate_wording import data_phrase
 from verified_spectral.auditing.result import Audit
-from verified_spectral.auditing.running import Request
+from verified_spectral.auditing.run import Request
 from verified_spectral.auditing.wording import audit_rows, audit_sentence
 from verified_spectral.automata.basis import describe
+from verified_spectral.common.numbers import directed_text
 from verified_spectral.report import assumptions, sections
 from verified_spectral.report.growth import measure_growth, shorter_lengths
 from verified_spectral.report.page import render_page
 from verified_spectral.report.samples import Samples
 from verified_spectral.report.sections import Content
-from verified_spectral.support.certificate_wording import data_phrase
-from verified_spectral.support.numbers import directed_text
 
 _TITLES = {
     "errors": "Errors against the radii",

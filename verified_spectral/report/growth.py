@@ -5,16 +5,16 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
+from verified_spectral.api.certification import Certificate
 from verified_spectral.auditing.parallel import run_all
 from verified_spectral.auditing.result import Audit
 from verified_spectral.auditing.trial import Trial
 from verified_spectral.auditing.verdicts import prediction_radius
-from verified_spectral.certification import Certificate
-from verified_spectral.checker.budget import TooMuchWork
+from verified_spectral.checker.arithmetic.budget import TooMuchWork
 from verified_spectral.checker.certificate import derive
-from verified_spectral.checker.parsing import Node
+from verified_spectral.checker.inputs.parsing import Node
+from verified_spectral.common.errors import InputError
 from verified_spectral.report.samples import Samples
-from verified_spectral.support.errors import InputError
 
 # Each length is a quarter of the one before, so all of them together simulate a third as many
 # symbols as the audit did, or fewer.

@@ -1,14 +1,14 @@
 """The bounds on single μ_k behind a certificate's (C, θ), which the checker derives again."""
 
-from verified_spectral.certification import Certificate
-from verified_spectral.checker.budget import Budget
+from verified_spectral.api.certification import Certificate
+from verified_spectral.checker.arithmetic.budget import Budget
 from verified_spectral.checker.certificate import precision
-from verified_spectral.checker.controlled import weighted_product
-from verified_spectral.checker.controlled_model import parse_coupling
-from verified_spectral.checker.mixing import Mixing
-from verified_spectral.checker.model import parse_model
-from verified_spectral.checker.parsing import Node
-from verified_spectral.checker.process import PROCESS_WITNESSES, verify_process
+from verified_spectral.checker.inputs.environment import parse_coupling
+from verified_spectral.checker.inputs.model import parse_model
+from verified_spectral.checker.inputs.parsing import Node
+from verified_spectral.checker.mixing.process import PROCESS_WITNESSES, verify_process
+from verified_spectral.checker.mixing.rates import Mixing
+from verified_spectral.checker.scenarios.controlled import weighted_product
 
 
 def verified_mixing(certificate: Certificate) -> Mixing | None:

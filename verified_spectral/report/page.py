@@ -5,7 +5,7 @@ from importlib.metadata import version
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from verified_spectral.support.display import printable
+from verified_spectral.common.display import printable
 
 
 def render_page(package: str, template: str, /, **values: object) -> str:

@@ -7,20 +7,20 @@ from functools import cached_property
 
 import numpy as np
 
+from verified_spectral.api.certification import certifiable
 from verified_spectral.auditing.controlled import logged_block
 from verified_spectral.auditing.experiment import Experiment, Seed
-from verified_spectral.auditing.running import Request, experiment_for
+from verified_spectral.auditing.run import Request, experiment_for
 from verified_spectral.auditing.sources import recording
 from verified_spectral.automata import Automaton, Basis
-from verified_spectral.automata.controlled_log import Log
 from verified_spectral.automata.environment import Environment
+from verified_spectral.automata.log import Log
 from verified_spectral.automata.matrices import FloatArray
-from verified_spectral.automata.trajectories import IndexArray
-from verified_spectral.certification import certifiable
-from verified_spectral.formats.data import StringsFile, TrajectoryFile, open_data
-from verified_spectral.learning.controlled import as_log
-from verified_spectral.learning.counting import count_block
-from verified_spectral.support.errors import InputError
+from verified_spectral.common.errors import InputError
+from verified_spectral.formats.data.loading import StringsFile, TrajectoryFile, open_data
+from verified_spectral.learning.controlled.environment import as_log
+from verified_spectral.numerics.counting import count_block
+from verified_spectral.numerics.trajectories import IndexArray
 
 
 @dataclass(frozen=True)

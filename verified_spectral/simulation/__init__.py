@@ -3,7 +3,7 @@
 from typing import Any
 
 from verified_spectral.automata.automaton import Automaton
-from verified_spectral.simulation.samplers import Sampler, Seed, sampler
+from verified_spectral.numerics.samplers import Sampler, Seed, sampler
 
 __all__ = ["Sampler", "sampler", "simulate"]
 

@@ -6,18 +6,18 @@ from dataclasses import replace
 import numpy as np
 
 from verified_spectral.automata.automaton import Automaton, Origin
-from verified_spectral.automata.controlled_filtering import Controller, environment_filter
-from verified_spectral.automata.controlled_log import Log
 from verified_spectral.automata.coupling import couple
 from verified_spectral.automata.environment import Environment
-from verified_spectral.automata.filtering import learned_draws
+from verified_spectral.automata.log import Log
 from verified_spectral.automata.policy import Policy
-from verified_spectral.automata.trajectories import CHUNK, IndexArray
-from verified_spectral.checker.controlled_model import Coupling
-from verified_spectral.formats.controlled import load_environment, load_policy
-from verified_spectral.simulation.samplers import Seed, sampler, seed_sequence
-from verified_spectral.support.arguments import whole
-from verified_spectral.support.errors import InputError
+from verified_spectral.checker.inputs.environment import Coupling
+from verified_spectral.common.arguments import whole
+from verified_spectral.common.errors import InputError
+from verified_spectral.formats.models.controlled import load_environment, load_policy
+from verified_spectral.numerics.filtering import learned_draws
+from verified_spectral.numerics.policy_filter import Controller, environment_filter
+from verified_spectral.numerics.samplers import Seed, sampler, seed_sequence
+from verified_spectral.numerics.trajectories import CHUNK, IndexArray
 
 # Chunks of the controller's states and of the symbols.
 Draws = Iterator[tuple[IndexArray, IndexArray]]

@@ -5,7 +5,7 @@ from functools import reduce
 
 import sympy
 
-from verified_spectral.support.errors import InputError
+from verified_spectral.common.errors import InputError
 from verified_spectral.symbolic.formulas import Expression
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import sympy
 from sympy import sqrt
 
-from verified_spectral.support.errors import InputError
+from verified_spectral.common.errors import InputError
 from verified_spectral.symbolic import formulas
 from verified_spectral.symbolic.formulas import C, Expression, L, S, d, delta, m, t, theta
 

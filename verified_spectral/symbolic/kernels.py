@@ -4,7 +4,7 @@ from itertools import combinations
 
 import sympy
 
-from verified_spectral.support.errors import InputError
+from verified_spectral.common.errors import InputError
 from verified_spectral.symbolic.formulas import Expression
 
 Matrix = Expression

@@ -7,11 +7,11 @@ nothing.
 from collections.abc import Callable
 from typing import Any
 
+from verified_spectral.api.certification import check
 from verified_spectral.auditing import audit
 from verified_spectral.auditing.result import Audit
 from verified_spectral.auditing.wording import audit_rows, audit_sentence, deviation_rows
 from verified_spectral.automata import Basis
-from verified_spectral.certification import check
 
 # pytest then points at the user's line, not at ours.
 __tracebackhide__ = True

@@ -7,12 +7,12 @@ from fractions import Fraction
 from hypothesis import strategies as st
 
 from verified_spectral.automata import Automaton, Basis
-from verified_spectral.automata.trajectories import IndexArray
 from verified_spectral.automata.words import checked_alphabet
-from verified_spectral.checker.limits import MAX_WORD_LENGTH
+from verified_spectral.checker.inputs.limits import MAX_WORD_LENGTH
+from verified_spectral.common.arguments import whole
 from verified_spectral.formats import load_automaton
+from verified_spectral.numerics.trajectories import IndexArray
 from verified_spectral.simulation import sampler
-from verified_spectral.support.arguments import whole
 
 _WEIGHTS = st.sampled_from([0, 1, 0, 2, 3, 5, 20])
 

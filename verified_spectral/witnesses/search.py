@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-from verified_spectral.checker.budget import Budget, TooMuchWork
-from verified_spectral.support.arguments import DEFAULT_SECONDS
+from verified_spectral.checker.arithmetic.budget import Budget, TooMuchWork
+from verified_spectral.common.arguments import DEFAULT_SECONDS
 
 Witness = dict[str, Any]
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from flint import arb, arb_mat, ctx, fmpq, fmpq_mat, fmpz
 
-from ..budget import Budget, multiplication_cost
-from ..model import Model
-from ..parsing import Rejected
-from ..rounding import lower, upper
+from ..arithmetic.budget import Budget, multiplication_cost
+from ..arithmetic.rounding import lower, upper
+from ..inputs.model import Model
+from ..inputs.parsing import Rejected
 
 # The work of handling one number in Python, in the budget's units.
 PYTHON_STEP = 1_000

@@ -2,8 +2,8 @@
 
 from flint import arb, arb_mat, fmpq, fmpq_mat
 
-from ..parsing import Node
-from ..rounding import lower, root_up
+from ..arithmetic.rounding import lower, root_up
+from ..inputs.parsing import Node
 from .algebra import Algebra, Dense, require
 
 

@@ -5,8 +5,8 @@ from operator import sub
 
 from flint import arb_mat, fmpq, fmpq_mat
 
-from ..budget import multiplication_cost
-from ..parsing import Node
+from ..arithmetic.budget import multiplication_cost
+from ..inputs.parsing import Node
 from .algebra import PYTHON_STEP, Algebra, Dense, column, require
 from .spaces import restricted
 

@@ -5,8 +5,8 @@ from math import isqrt
 
 from flint import arb, arb_mat, fmpq, fmpq_mat
 
-from ..parsing import Node
-from ..rounding import root_up, upper
+from ..arithmetic.rounding import root_up, upper
+from ..inputs.parsing import Node
 from .algebra import PYTHON_STEP, Algebra, Dense, column, identity, require
 from .lorentz import euclidean_norm
 

@@ -2,7 +2,7 @@
 
 from flint import fmpq_mat
 
-from ..parsing import Node
+from ..inputs.parsing import Node
 from .algebra import Algebra, Dense, require
 
 

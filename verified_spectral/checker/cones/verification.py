@@ -6,11 +6,11 @@ from typing import Protocol
 
 from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
 
-from ..budget import Budget
-from ..geometry import Decay, Geometry
-from ..model import Model
-from ..parsing import Node
-from ..rounding import lower, round_down, round_up, upper
+from ..arithmetic.budget import Budget
+from ..arithmetic.rounding import lower, round_down, round_up, upper
+from ..inputs.model import Model
+from ..inputs.parsing import Node
+from ..mixing.geometry import Decay, Geometry
 from .algebra import PYTHON_STEP, Algebra, Dense, column, require
 from .lorentz import LorentzCone
 from .polyhedral import PolyhedralCone

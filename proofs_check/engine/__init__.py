@@ -1,0 +1,1 @@
+"""Claims, and how their evidence becomes a locked verdict."""

@@ -1,0 +1,102 @@
+"""A run of the ledger as JSON, as a table, or claim by claim."""
+
+import textwrap
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from proofs_check.engine.counterexample_text import equations
+from proofs_check.engine.fingerprints import fingerprint
+from proofs_check.engine.judging import Judgement, is_replaced
+from proofs_check.engine.runs import Run
+from proofs_check.engine.verdicts import Verdict
+from verified_spectral.common.wording import counted
+
+HEADINGS = ("Claim", "Verdict", "Evidence", "Source")
+_WIDTH = 100
+_LABEL_WIDTH = 12
+
+
+def document(run: Run) -> dict[str, Any]:
+    return {
+        "claims": [_claim_document(judgement) for judgement in run.chosen],
+        "counts": run.counts,
+        "problems": list(run.problems),
+    }
+
+
+def summary(run: Run) -> str:
+    counts = ", ".join(f"{count:,} {verdict}" for verdict, count in run.counts.items())
+    sentence = f"{counted(len(run.chosen), 'claim')}: {counts}."
+    mutants = [mutant.refuted for judged in run.judged.values() for mutant in judged.mutants]
+    if mutants:
+        sentence += f" {sum(mutants):,} of {counted(len(mutants), 'mutant')} refuted."
+    if run.problems:
+        return f"{sentence} {counted(len(run.problems), 'problem')}, listed last."
+    return f"{sentence} All agree with the lock." if run.is_locked else sentence
+
+
+def row(judgement: Judgement) -> tuple[str, ...]:
+    claim, cases = judgement.claim, judgement.outcome.cases
+    evidence = claim.evidence.kind + (f" ({cases:,})" if cases else "")
+    evidence += f", {counted(len(claim.steps), 'step')}" if claim.steps else ""
+    return claim.id, judgement.verdict, evidence, claim.source
+
+
+def details(judgement: Judgement, judged: Mapping[str, Judgement]) -> str:
+    claim, outcome = judgement.claim, judgement.outcome
+    repair = claim.repair
+    paragraphs = {
+        "Source": [claim.source],
+        "Statement": [claim.reading],
+        "Formally": [claim.evidence.formal or ""],
+        "Evidence": [f"{claim.evidence.kind}, {outcome.verdict}: {outcome.detail}"],
+        "Witness": equations(outcome.witness),
+        "Relies on": [", ".join(judgement.conditions)],
+        "Mutants": [
+            f"{mutant.description}: {'refuted' if mutant.refuted else 'NOT refuted'}"
+            for mutant in judgement.mutants
+        ],
+        "Note": [claim.note],
+        "Repair": [f"{repair.id} ({judged[repair.id].verdict}): {repair.reading}"]
+        if repair
+        else [],
+    }
+    lines = [f"{claim.id} is {judgement.verdict}.", ""]
+    for label, items in paragraphs.items():
+        wrapped = [line for item in items for line in textwrap.wrap(item, _WIDTH - _LABEL_WIDTH)]
+        lines += [f"{'' if i else label:<{_LABEL_WIDTH}}{line}" for i, line in enumerate(wrapped)]
+    if judgement.steps:
+        lines += ["", claim.id, *_tree(judgement, "", set())]
+    return "\n".join(lines)
+
+
+def _tree(parent: Judgement, indent: str, shown: set[str]) -> Iterator[str]:
+    for step in parent.steps:
+        branch, below = ("└─ ", "   ") if step is parent.steps[-1] else ("├─ ", "│  ")
+        repeated = step.claim.id in shown and step.steps
+        remark = ", replaced by its repair" if is_replaced(step, parent.claim) else ""
+        remark += " (steps above)" if repeated else ""
+        yield f"{indent}{branch}{step.claim.id}: {step.verdict}{remark}"
+        shown.add(step.claim.id)
+        if not repeated:
+            yield from _tree(step, indent + below, shown)
+
+
+def _claim_document(judgement: Judgement) -> dict[str, Any]:
+    claim, outcome = judgement.claim, judgement.outcome
+    return {
+        "id": claim.id,
+        "source": claim.source,
+        "verdict": judgement.verdict,
+        "statement": claim.reading,
+        "latex": claim.latex,
+        "hash": fingerprint(claim),
+        "evidence": {"kind": claim.evidence.kind, "detail": outcome.detail, "cases": outcome.cases},
+        "witness": dict(outcome.witness) if judgement.verdict is Verdict.REFUTED else None,
+        "steps": [step.id for step in claim.steps],
+        "conditions": list(judgement.conditions),
+        "repair": claim.repair.id if claim.repair else None,
+        "mutants": [
+            {"description": m.description, "refuted": m.refuted} for m in judgement.mutants
+        ],
+    }

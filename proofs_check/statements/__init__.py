@@ -1,0 +1,1 @@
+"""The claims that ship with the package, by family."""

@@ -1,0 +1,1 @@
+"""Exact and outward-rounded arithmetic, and the accounting of its cost."""

@@ -1,0 +1,51 @@
+"""That a model is a stochastic process, and how it mixes."""
+
+from dataclasses import dataclass
+
+from ..arithmetic.balls import largest
+from ..arithmetic.budget import Budget
+from ..arithmetic.graph import closed_classes, period
+from ..cones import verify_cones
+from ..inputs.model import Model
+from ..inputs.parsing import Node, Rejected
+from .geometry import Geometry
+from .rates import Mixing, mixing_of, orthant_mixing
+
+PROCESS_WITNESSES = ("cones", "powers", "rate")
+
+
+@dataclass(frozen=True)
+class Process:
+    geometry: Geometry
+    period: int | None
+    mixing: Mixing | None
+    # Whether a cone other than the orthant is in use.
+    signed: bool
+
+
+def geometry_of(model: Model, cones: Node, budget: Budget) -> Geometry:
+    if not cones.is_null:
+        return verify_cones(model, cones, budget)
+    if not model.has_probabilistic_form:
+        raise Rejected("model: its weights are not probabilities, and no cone is given")
+    model.require_normalised()
+    return Geometry(model, largest, decay=None, probabilistic=model)
+
+
+def verify_process(model: Model, witnesses: dict[str, Node], budget: Budget) -> Process:
+    """`witnesses` has the fields in PROCESS_WITNESSES; a null `rate` asks for no mixing."""
+    cones, powers, rate = (witnesses[name] for name in PROCESS_WITNESSES)
+    geometry = geometry_of(model, cones, budget)
+    if not cones.is_null:
+        if not powers.is_null:
+            powers.fail("it does not go with cones")
+        if geometry.decay is None and not rate.is_null:
+            raise Rejected(f"{rate.place}: the cone shows no decay")
+        mixing = None if geometry.decay is None or rate.is_null else mixing_of(geometry.decay, rate)
+        return Process(geometry, 1 if mixing else None, mixing, signed=True)
+    classes = closed_classes(model.successors)
+    if len(classes) > 1:
+        raise Rejected(f"model: it has {len(classes)} closed classes")
+    wanted = not (powers.is_null and rate.is_null)
+    mixing = orthant_mixing(model, powers, rate, budget) if wanted else None
+    return Process(geometry, period(model.successors, classes[0]), mixing, signed=False)

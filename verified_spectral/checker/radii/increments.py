@@ -1,0 +1,103 @@
+"""T(x, q): what the windows opened within x have counted or will count, plus GA_wβ, in integers.
+
+The martingale's increment from (c, q) by the label σ to q′ is T(cσ, q′) − T(c, q) − h − ρ(q).
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from flint import arb, fmpq
+from numpy.typing import NDArray
+
+from ..arithmetic.balls import largest
+from ..arithmetic.rounding import root_up
+from ..inputs.model import Word
+from ..inputs.parsing import Rejected
+from .poisson import Poisson
+from .windows import Labels, States
+
+Integers = NDArray[Any]
+
+_MOST_BITS = 40
+# With fewer bits than this in int64, rounding would show in the radius: use big integers.
+_LEAST_BITS = 12
+
+
+class Outlook:
+    """Rows over the block's words, in units of 2^−bits."""
+
+    def __init__(self, poisson: Poisson, labels: Labels) -> None:
+        self._labels = labels
+        block, words = poisson.block, poisson.words
+        self._column = poisson.column
+        tails = sorted({word[start:] for word in words for start in range(1, len(word) + 1)})
+        tail_index = {tail: index for index, tail in enumerate(tails)}
+        # For each start of a word: the words that go on from it, and what is left of each.
+        self._longer: dict[Word, list[tuple[int, int]]] = defaultdict(list)
+        for word, index in self._column.items():
+            for size in range(1, len(word)):
+                self._longer[word[:size]].append((index, tail_index[word[size:]]))
+
+        backward = [poisson.backward[tail].entries() for tail in tails]
+        heaviest = max(fmpq(1), *labels.weights) ** block.window
+        # No entry of T(x, q), less h up to L times, is larger than this.
+        size = (
+            max(poisson.potential_sizes)
+            + block.window * (largest(poisson.centres) + 1)
+            + block.window * heaviest * (largest(x for vector in backward for x in vector) + 2)
+        )
+        # The weighted square of a difference of two rows is then below 2⁶³, as is each term.
+        room = (63 - int((4 * block.entries * (size + 1) ** 2).ceil()).bit_length()) // 2
+        self.fits_int64 = room >= _LEAST_BITS
+        self.bits = min(room, _MOST_BITS) if self.fits_int64 else _MOST_BITS
+        self._dtype = np.int64 if self.fits_int64 else object
+        self.magnitude_bits = self.bits + int(size.ceil()).bit_length()
+
+        self.counts = np.array(poisson.counts, dtype=self._dtype)
+        self.centres = self._rounded([poisson.centres])[:, 0]
+        self._potentials = self._rounded(poisson.potentials)
+        self._backward = self._rounded(backward)
+        # Each table is off by at most 1 unit, and each window's term by at most heaviest + 1.
+        units = (2 * block.window - 1) * (heaviest + 1) + block.window + 2
+        self.slack = root_up(fmpq(block.entries)) * units / 2**self.bits
+
+    def _rounded(self, vectors: Sequence[Sequence[arb]]) -> Integers:
+        """A matrix with these columns, each entry within one unit."""
+        unit, half = arb(2**self.bits), arb(fmpq(1, 2))
+
+        def nearest(value: arb) -> int:
+            scaled = value * unit
+            whole = (scaled + half).mid().floor().unique_fmpz()
+            if whole is None or not abs(scaled - whole) < 1:
+                raise Rejected("witnesses.precision: it is too low for the martingale radius")
+            return int(whole)
+
+        table = [[nearest(value) for value in vector] for vector in vectors]
+        return np.ascontiguousarray(np.array(table, dtype=self._dtype).T)
+
+    def __call__(self, labels: Word, hidden: States) -> Integers:
+        rows: Integers = self._potentials[list(hidden)]
+        for start in range(len(labels)):
+            word: Word = ()
+            weight = fmpq(1)
+            if () in self._column:
+                rows[:, self._column[()]] += 2**self.bits
+            for label in labels[start:]:
+                word = (*word, self._labels.symbols[label])
+                weight *= self._labels.weights[label]
+                if word in self._column:
+                    rows[:, self._column[word]] += int((weight * 2**self.bits).floor())
+            if word in self._longer:
+                columns, tails = zip(*self._longer[word], strict=True)
+                expected = self._backward[np.ix_(hidden, tails)]
+                if weight != 1:
+                    expected = expected.astype(object) * int(weight.p) // int(weight.q)
+                rows[:, columns] += expected.astype(self._dtype)
+        return rows
+
+    def squares(self, rows: Integers) -> Integers:
+        """The squared Frobenius norm of each row's block."""
+        norms: Integers = (rows * rows) @ self.counts
+        return norms

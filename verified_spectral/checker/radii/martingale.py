@@ -1,0 +1,148 @@
+"""The `martingale` radius: Pinelis's inequality on the martingale part of the window counts."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from flint import ctx, fmpq
+
+from ..arithmetic.budget import Budget, multiplication_cost
+from ..arithmetic.rounding import root_up
+from ..inputs.parsing import Node
+from .formulas import bernstein, log_inverse
+from .increments import Integers, Outlook
+from .poisson import Poisson
+from .windows import Indices, Labels, WindowChain
+
+# The parts of δ tried for the event that the variances add up to too much. The radii do not
+# depend on the data, so taking the least costs nothing.
+_SHARES = (fmpq(1, 3), fmpq(1, 10), fmpq(1, 50))
+
+
+@dataclass(frozen=True)
+class Steps:
+    """The chain Z: its transitions, and bounds on the increments D that they carry."""
+
+    # The hidden state of each z, and the two ends of each transition.
+    hidden: Indices
+    sources: Indices
+    targets: Indices
+    # Rounded up, in units of 1/scale.
+    probabilities: Integers
+    scale: int
+    # v(z) ≥ E[‖D‖² | z], b ≥ ‖D‖, and bounds on ‖g‖ and ‖ρ‖.
+    variances: list[fmpq]
+    increment: fmpq
+    potential: fmpq
+    residual: fmpq
+
+    def expect(self, values: Integers) -> Integers:
+        """scale·E[value | z], rounded up, of a non-negative integer on each transition."""
+        totals = np.zeros(len(self.variances), dtype=object)
+        np.add.at(totals, self.sources, self.probabilities * values)
+        return totals
+
+
+@dataclass(frozen=True)
+class AverageVariance:
+    """From a function ψ of Z: v + Pψ − ψ ≤ mean, max ψ − min ψ ≤ span, Var(ψ′ | z) ≤ noise."""
+
+    mean: fmpq
+    span: fmpq
+    noise: fmpq
+
+
+@dataclass(frozen=True)
+class Martingale:
+    increment: fmpq
+    potential: fmpq
+    residual: fmpq
+    largest_variance: fmpq
+    average: AverageVariance | None
+
+    def radius(self, length: int, delta: fmpq) -> fmpq:
+        worst = length * self.largest_variance
+        deviations = [bernstein(self.increment, worst, log_inverse(delta / 2))]
+        if average := self.average:
+            for share in _SHARES:
+                excess = bernstein(average.span, length * average.noise, log_inverse(share * delta))
+                total = length * average.mean + average.span + excess
+                exponent = log_inverse((1 - share) * delta / 2)
+                deviations.append(bernstein(self.increment, total, exponent))
+        return (min(deviations) + 4 * self.potential) / length + 2 * self.residual
+
+
+def martingale_of(steps: Steps, psi: Node) -> Martingale:
+    average = None if psi.is_null else _average_variance(steps, psi.vector(len(steps.variances)))
+    return Martingale(
+        steps.increment, steps.potential, steps.residual, max(steps.variances), average
+    )
+
+
+def steps_of(poisson: Poisson, labels: Labels, budget: Budget) -> Steps:
+    """`poisson` is that of a normalised probabilistic automaton, observed through `labels`."""
+    model, window = poisson.model, poisson.block.window
+    outlook = Outlook(poisson, labels)
+    cost = 1 if outlook.fits_int64 else 60 + multiplication_cost(outlook.magnitude_bits)
+    chain = WindowChain(model, window, cost * len(poisson.words), budget)
+    # As fine as the balls are, within a limit that bounds the memory of each transition.
+    scale = 2 ** min(int(ctx.prec), 1_024)
+    rounded_up = [
+        np.array([int((weight * scale).ceil()) for weight in entries.values()], dtype=object)
+        for entries in model.transitions
+    ]
+    parts = []
+    largest_potential = 0
+    for context, hidden in chain.hidden.items():
+        before = outlook(context, hidden)
+        potentials = outlook.squares(before - (window - 1) * outlook.centres)
+        largest_potential = max(largest_potential, int(potentials.max()))
+        before += outlook.centres
+        before_squares, weighted = outlook.squares(before), before * outlook.counts
+        for moves in chain.moves(hidden):
+            after = outlook((*context, moves.label), moves.entered)
+            products = (weighted @ after.T)[moves.starts, moves.ends]
+            squares = before_squares[moves.starts] + outlook.squares(after)[moves.ends]
+            parts.append(
+                (
+                    chain.first[context] + moves.starts,
+                    chain.targets(context, moves),
+                    rounded_up[moves.label][moves.edges],
+                    squares - 2 * products,
+                )
+            )
+    sources, targets, probabilities, squares = map(np.concatenate, zip(*parts, strict=True))
+    mean_squares = np.zeros(chain.size, dtype=object)
+    np.add.at(mean_squares, sources, probabilities * squares.astype(object))
+
+    def norm(square: int, denominator: int = 1) -> fmpq:
+        return root_up(fmpq(square, denominator * 4**outlook.bits)) + outlook.slack
+
+    residual = poisson.norm(poisson.residual_sizes)
+    return Steps(
+        np.concatenate(list(chain.hidden.values())),
+        sources,
+        targets,
+        probabilities,
+        scale,
+        # A variance is at most the mean square about any point, so ρ does not enter it.
+        variances=[norm(square, scale) ** 2 for square in mean_squares],
+        increment=norm(int(squares.max())) + residual,
+        potential=norm(largest_potential),
+        residual=residual,
+    )
+
+
+def _average_variance(steps: Steps, witness: list[fmpq]) -> AverageVariance:
+    # Any function serves as ψ, so this rounded and shifted one replaces the witness.
+    unit, lowest = 2**40, min(witness)
+    psi = np.array([int(((value - lowest) * unit).floor()) for value in witness], dtype=object)
+    if psi.max().bit_length() > 2_048:
+        return AverageVariance(max(steps.variances), fmpq(0), fmpq(0))
+    following = steps.expect(psi[steps.targets])
+    mean = max(
+        variance + fmpq(ahead - here * steps.scale, unit * steps.scale)
+        for variance, ahead, here in zip(steps.variances, following, psi, strict=True)
+    )
+    deviations = psi[steps.targets] - (following // steps.scale)[steps.sources]
+    noise = fmpq(steps.expect(deviations * deviations).max(), unit**2 * steps.scale)
+    return AverageVariance(mean, fmpq(psi.max(), unit), noise)

@@ -1,0 +1,110 @@
+"""An approximate solution of Poisson's equation, and what it says of each word of a block.
+
+The witness is any row p and any matrix G. With R = I − βp + (A − I)G, every vector y is
+β(py) + (I − A)Gy + Ry. Along a trajectory the middle term telescopes, and R is tiny if the
+witness is good. Nothing here needs it to be good.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+
+from flint import arb, arb_mat, fmpq
+
+from ..arithmetic.balls import ball_cost, column, identity, largest, row
+from ..arithmetic.budget import Budget
+from ..arithmetic.rounding import root_up, upper
+from ..inputs.basis import Block
+from ..inputs.model import Entries, Model
+from ..inputs.parsing import Node
+from .backward import Backward
+
+
+def poisson_work(states: int, words: int) -> int:
+    return (states + 2 * words) * states * (states * ball_cost() + 2_000) + 50_000 * words
+
+
+class Poisson:
+    """For each word w: h_w = pA_wβ (`centres`), GA_wβ (`potentials`) and RA_wβ (`residuals`).
+
+    `observed` replaces the symbols' matrices in A_w where windows carry weights; A stays the
+    model's. `beta_norm` bounds |x·v| over all states x, and defaults to the orthant's.
+    """
+
+    def __init__(
+        self,
+        model: Model,
+        block: Block,
+        witness: Node,
+        budget: Budget,
+        beta_norm: Callable[[Sequence[arb]], fmpq] = largest,
+        observed: Sequence[Entries] | None = None,
+    ) -> None:
+        states = model.states
+        budget.spend(poisson_work(states, 0) + block.listing_work, "Poisson's equation")
+        self.model, self.block, self.beta_norm = model, block, beta_norm
+        self.words = list(block.multiplicity)
+        self.column = {word: index for index, word in enumerate(self.words)}
+        self.counts = list(block.multiplicity.values())
+        budget.spend(poisson_work(states, len(self.words)), "Poisson's equation")
+        transitions = model.transitions if observed is None else observed
+        self.backward = Backward(transitions, model.final, self.words, budget)
+
+        fields = witness.fields("stationary", "potential")
+        self.stationary = row(fields["stationary"].vector(states))
+        self.potential = arb_mat(fields["potential"].matrix(states, states))
+        self.kernel = arb_mat(model.dense(model.kernel))
+        self.residual = (
+            identity(states)
+            - column(model.final) * self.stationary
+            + (self.kernel - identity(states)) * self.potential
+        )
+        self._vectors = self.backward.rows(self.words)
+        self.centres = self.weights_from(self.stationary)
+        self.potentials: list[list[arb]] = (self._vectors * self.potential.transpose()).tolist()
+        self.residuals: list[list[arb]] = (self._vectors * self.residual.transpose()).tolist()
+
+    def weights_from(self, start: arb_mat) -> list[arb]:
+        """xA_wβ for each word, where x is the row `start`."""
+        weights: list[arb] = (self._vectors * start.transpose()).entries()
+        return weights
+
+    def norm(self, per_word: Sequence[arb | fmpq]) -> fmpq:
+        """The Frobenius norm of the block that has these entries."""
+        return root_up(self.total([arb(value) * value for value in per_word]))
+
+    def total(self, per_word: Sequence[arb | fmpq]) -> fmpq:
+        """The sum of the block that has these entries."""
+        terms = (count * arb(value) for count, value in zip(self.counts, per_word, strict=True))
+        return upper(sum(terms, arb(0)))
+
+    @cached_property
+    def potential_sizes(self) -> list[fmpq]:
+        return [self.beta_norm(vector) for vector in self.potentials]
+
+    @cached_property
+    def residual_sizes(self) -> list[fmpq]:
+        return [self.beta_norm(vector) for vector in self.residuals]
+
+    @cached_property
+    def _bias_terms(self) -> tuple[fmpq, fmpq]:
+        return self.norm(self.residual_sizes), 2 * self.norm(self.potential_sizes)
+
+    @cached_property
+    def _mass_terms(self) -> tuple[fmpq, fmpq]:
+        lasting = self.total(self.centres) + self.total(self.residual_sizes)
+        return lasting, 2 * self.total(self.potential_sizes)
+
+    @property
+    def lasting_bias(self) -> fmpq:
+        """The limit of `bias` as the length grows."""
+        return self._bias_terms[0]
+
+    def bias(self, length: int) -> fmpq:
+        """A bound on ‖H̄_t − h‖_F, from any start."""
+        lasting, passing = self._bias_terms
+        return lasting + passing / length
+
+    def mass(self, length: int) -> fmpq:
+        """A bound on m, the sum of H̄_t."""
+        lasting, passing = self._mass_terms
+        return lasting + passing / length

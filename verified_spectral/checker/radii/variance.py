@@ -1,0 +1,71 @@
+"""The `variance` radius: Markov's inequality on E‖Ĥ − h‖²_F. It allows signed weights."""
+
+from dataclasses import dataclass
+
+from flint import arb, arb_mat, fmpq
+
+from ..arithmetic.balls import column
+from ..arithmetic.rounding import root_up, upper
+from .poisson import Poisson
+
+
+@dataclass(frozen=True)
+class Variance:
+    """V = t²·E‖Ĥ − h‖²_F satisfies V ≤ floor·t² + rate·t + offset + 2·boundary·√V."""
+
+    floor: fmpq
+    rate: fmpq
+    offset: fmpq
+    boundary: fmpq
+
+    def root_mean_square(self, length: int) -> fmpq:
+        rest = self.floor * length**2 + self.rate * length + self.offset
+        return (self.boundary + root_up(self.boundary**2 + rest)) / length
+
+    def radius(self, length: int, delta: fmpq) -> fmpq:
+        return self.root_mean_square(length) * root_up(1 / delta)
+
+
+def variance_of(poisson: Poisson) -> Variance:
+    covariances = _covariances(poisson)
+    mean = (poisson.stationary * covariances)[0, 0]
+    unexplained = poisson.beta_norm((poisson.residual * covariances).entries())
+    block = poisson.block
+    largest_window = root_up(fmpq(block.layers)) + poisson.norm(poisson.centres)
+    pairs = zip(poisson.centres, poisson.residual_sizes, strict=True)
+    return Variance(
+        floor=2 * poisson.total([(1 + abs(centre)) * size for centre, size in pairs]),
+        rate=max(upper(mean) + unexplained, fmpq(0)),
+        offset=2 * poisson.beta_norm((poisson.potential * covariances).entries()),
+        boundary=block.window * largest_window + poisson.norm(poisson.potential_sizes),
+    )
+
+
+def _covariances(poisson: Poisson) -> arb_mat:
+    """y, whose product with a state sums the covariances of the next window and all later ones."""
+    backward = poisson.backward
+    # by_lag[j] collects the terms that A^j multiplies.
+    by_lag = [arb_mat(poisson.model.states, 1) for _ in range(poisson.block.window + 1)]
+    for word, count, centre, potential in zip(
+        poisson.words, poisson.counts, poisson.centres, poisson.potentials, strict=True
+    ):
+        if not word:
+            continue
+        size, vector, future = len(word), backward[word], column(potential)
+        pull: arb = 2 * count * centre
+        direct = vector * (1 - 2 * size * centre) + backward[()] * (
+            (2 * size - 1) * centre * centre
+        )
+        # A_w·g_w and the overlaps by Horner's rule, which applies each symbol once.
+        later = future
+        for lag in range(size - 1, 0, -1):
+            by_lag[lag] -= vector * pull
+            later = backward.apply(word[lag : lag + 1], later)
+            if word[lag:] == word[:-lag]:
+                later += vector
+        by_lag[0] += (direct + 2 * backward.apply(word[:1], later)) * count
+        by_lag[size] -= future * pull
+    total = by_lag.pop()
+    while by_lag:
+        total = by_lag.pop() + poisson.kernel * total
+    return total

@@ -1,0 +1,211 @@
+"""Deciding whether a signed automaton is stochastic: each method in turn, then the best cone."""
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from fractions import Fraction
+from functools import partial
+from numbers import Real
+
+import numpy as np
+
+from verified_spectral.automata import Automaton
+from verified_spectral.checker.cones.algebra import Dense
+from verified_spectral.checker.inputs.model import Word
+from verified_spectral.checker.inputs.parsing import Malformed, Rejected
+from verified_spectral.common.arguments import DEFAULT_SECONDS
+from verified_spectral.common.errors import InputError
+from verified_spectral.cones.outcomes import Found, Refuted, Undecided
+from verified_spectral.cones.search.candidates import Candidate
+from verified_spectral.cones.search.collection import Collection
+from verified_spectral.cones.search.coordinates import Chart, balanced, minimal_chart
+from verified_spectral.cones.search.lorentz.programs import lorentz_cone
+from verified_spectral.cones.search.polyhedral.growth import Growth, inflated_polytope
+from verified_spectral.cones.search.polyhedral.simplices import (
+    fitted_polytope,
+    fitted_simplex,
+    hastened,
+    hidden_markov_simplex,
+    rules_out_polytopes,
+)
+from verified_spectral.cones.search.refutation import beam_suspects, confirmed, repetition_suspects
+from verified_spectral.cones.search.supplied import (
+    is_non_negative,
+    is_normalised,
+    orthant,
+    supplied_cones,
+)
+from verified_spectral.cones.solving import NUMERICAL_FAILURES, Deadline, OutOfTime
+
+# Past these sizes a single step can take minutes, and no deadline can interrupt it.
+_MOST_STATES = 200
+_MOST_FITTED_STATES = 40
+_MOST_LORENTZ_STATES = 24
+# Past this size a Lorentz cone is sought only if there is no other.
+_MOST_OPTIONAL_LORENTZ_STATES = 14
+_HULL = "the hull of the reachable states"
+
+
+def find_cone(
+    automaton: Automaton, *, budget: float = DEFAULT_SECONDS
+) -> Found | Refuted | Undecided:
+    """A verified backward cone, a word of negative weight, or neither within `budget` seconds.
+
+    Of the cones that it finds, the one with the least Σμ is returned.
+    """
+    deadline = deadline_in(budget)
+    return too_large(automaton) or Search(automaton, deadline).run(thorough=True)
+
+
+def deadline_in(budget: object) -> Deadline:
+    if isinstance(budget, bool) or not isinstance(budget, Real) or not float(budget) >= 0:
+        raise InputError(f"expected a number of seconds, found {budget!r:.40}", place="budget")
+    return Deadline(float(budget))
+
+
+def too_large(automaton: object) -> Undecided | None:
+    if not isinstance(automaton, Automaton):
+        raise InputError(f"expected an Automaton, found {automaton!r:.40}", place="automaton")
+    if automaton.states > _MOST_STATES:
+        return Undecided([f"nothing, as the search takes at most {_MOST_STATES} states"])
+    return None
+
+
+class _Negative(Exception):
+    """Ends the search with a refutation."""
+
+    def __init__(self, refuted: Refuted) -> None:
+        self.refuted = refuted
+
+
+class Search:
+    """Every step is seeded and has a bounded number of iterations; only the deadline varies."""
+
+    def __init__(self, automaton: Automaton, deadline: Deadline) -> None:
+        self.automaton, self._deadline = automaton, deadline
+        self._model = Dense.of(automaton._model)
+        self._rng = np.random.default_rng(0)
+        self._cones = Collection(automaton._model)
+        self._tried: list[str] = []
+        self._notices: list[str] = []
+
+    def run(self, *, thorough: bool) -> Found | Refuted | Undecided:
+        """Unless `thorough`, stops at the first cone and skips the long attempts."""
+        try:
+            with np.errstate(all="ignore"):
+                self._explore(thorough)
+        except _Negative as negative:
+            return negative.refuted
+        except OutOfTime:
+            self._tried.append("no more, as the budget ran out")
+            self._notices.append("The budget ran out; a larger one may find a better cone.")
+        except Malformed:
+            self._tried.append("no more, as exact arithmetic on this model passes the work limit")
+        if self._cones:
+            return self._cones.best(tuple(dict.fromkeys(self._notices)))
+        return Undecided(list(dict.fromkeys(self._tried)))
+
+    def _explore(self, thorough: bool) -> None:
+        for name, build in supplied_cones(self.automaton, self._model):
+            if not self._attempt(name, build):
+                self._notices.append(f"Ignored {name}: it could not be verified for this model.")
+        if is_non_negative(self._model) and self._attempt(
+            "the orthant", partial(orthant, self._model)
+        ):
+            return
+        self._deadline.check()
+        minimal = minimal_chart(self._model) if self.automaton.weight([]) == 1 else None
+        if minimal is None or not is_normalised(minimal.exact):
+            cause = "the weights of the words of some length do not sum to 1"
+            raise InputError(cause, file=self.automaton._origin.source)
+        self._deadline.check()
+        chart = balanced(minimal, self._deadline)
+        size, growth = chart.size, Growth(chart, self._deadline)
+        self._refute("negative words, in shortlex order", minimal, growth.suspects)
+        # A hull with many vertices is a last resort: it makes a long certificate.
+        self._attempt(_HULL, partial(growth.reached_polytope, 2 * size + 2))
+        if size == 1:
+            return
+        self._attempt("the states of a hidden Markov model", partial(hidden_markov_simplex, chart))
+        self._refute_by_beam(chart, minimal, width=24, depth=40)
+        simplex = partial(self._fit_simplex, chart, 8 if size <= 8 else 4)
+        lorentz = partial(self._fit_lorentz, chart, hasten=thorough)
+        if not thorough:
+            for step in (simplex, lorentz, partial(self._fit_polytope, chart, 2 * size + 1)):
+                if not self._cones:
+                    step()
+            return
+        simplex()
+        for count in (size + (size + 1) // 2, 2 * size + 1, 3 * size):
+            self._fit_polytope(chart, count)
+        if not self._cones.polytopes() and self._may_fit(chart):
+            self._attempt("inflated hulls", partial(inflated_polytope, chart, self._deadline))
+        if not self._cones.polytopes():
+            self._attempt(_HULL, growth.reached_polytope)
+        lorentz()
+        self._hasten(chart)
+        self._persist(chart, minimal)
+
+    def _persist(self, chart: Chart, minimal: Chart) -> None:
+        if not self._cones:
+            repeats = partial(repetition_suspects, chart, self._deadline)
+            self._refute("negative words that repeat a short cycle", minimal, repeats)
+        for effort in (1, 2, 3):
+            self._refute_by_beam(chart, minimal, width=50 * effort, depth=100 * effort)
+            if not self._cones:
+                self._fit_simplex(chart, 20 * effort)
+                self._fit_polytope(chart, (2 + effort) * chart.size + 2 * effort, 700 * effort)
+
+    def _may_fit(self, chart: Chart) -> bool:
+        if chart.size > _MOST_FITTED_STATES:
+            self._tried.append(f"no fitted cone, which takes at most {_MOST_FITTED_STATES} states")
+        elif rules_out_polytopes(chart):
+            self._tried.append("no polyhedral cone, as a symbol turns the states irrationally")
+        else:
+            return True
+        return False
+
+    def _fit_simplex(self, chart: Chart, starts: int) -> None:
+        counts = [x.states.nrows() for x in self._cones.polytopes() if x.chart is chart]
+        if chart.size not in counts and self._may_fit(chart):
+            fit = partial(fitted_simplex, chart, self._deadline, self._rng, starts)
+            self._attempt(f"{starts} fits of a simplex", fit)
+
+    def _fit_polytope(self, chart: Chart, count: int, steps: int = 300) -> None:
+        if not self._cones.polytopes() and self._may_fit(chart):
+            fit = partial(fitted_polytope, chart, self._deadline, self._rng, count, steps)
+            self._attempt(f"a fit of a polytope with {count} states", fit)
+
+    def _fit_lorentz(self, chart: Chart, *, hasten: bool) -> None:
+        if chart.size <= (_MOST_OPTIONAL_LORENTZ_STATES if self._cones else _MOST_LORENTZ_STATES):
+            search = partial(lorentz_cone, chart, self._deadline, hasten=hasten)
+            self._attempt("a Lorentz cone", search)
+
+    def _hasten(self, chart: Chart) -> None:
+        found = next((x for x in self._cones.polytopes() if x.chart is chart), None)
+        if found is not None and found.states.nrows() <= _MOST_FITTED_STATES:
+            self._attempt("a polytope that mixes faster", partial(hastened, found, self._deadline))
+
+    def _attempt(self, name: str, build: Callable[[], Candidate | None]) -> bool:
+        try:
+            if (found := build()) is not None:
+                self._cones.add(found)
+                return True
+        except NUMERICAL_FAILURES:
+            name += " (a numerical step failed)"
+        except (Malformed, Rejected) as error:
+            name += f" (the checker refused it: {error})"
+        self._tried.append(name)
+        return False
+
+    def _refute_by_beam(self, chart: Chart, minimal: Chart, *, width: int, depth: int) -> None:
+        if not self._cones:
+            beam = partial(beam_suspects, chart, self._deadline, width=width, depth=depth)
+            self._refute(f"negative words up to length {2 * depth}, by beam search", minimal, beam)
+
+    def _refute(self, name: str, minimal: Chart, suspects: Callable[[], Iterable[Word]]) -> None:
+        with suppress(*NUMERICAL_FAILURES):
+            if negative := confirmed(minimal.exact, suspects()):
+                word, value = negative
+                names = tuple(self.automaton.alphabet[symbol] for symbol in word)
+                raise _Negative(Refuted(names, Fraction(int(value.p), int(value.q))))
+        self._tried.append(name)

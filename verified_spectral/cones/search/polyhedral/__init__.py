@@ -1,0 +1,1 @@
+"""The search for a cone whose states form a polytope."""

@@ -1,0 +1,156 @@
+"""The search for polyhedral cones by fitting: simplices first, then polytopes with more states."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+from itertools import product
+
+import numpy as np
+from flint import fmpq_mat
+
+from verified_spectral.automata.matrices import FloatArray
+from verified_spectral.checker.cones.algebra import identity
+from verified_spectral.cones.search.coordinates import Chart
+from verified_spectral.cones.search.polyhedral.exact_simplex import (
+    exact_simplex,
+    from_short_weights,
+)
+from verified_spectral.cones.search.polyhedral.fitting import PolytopeFit, SimplexFit, random_states
+from verified_spectral.cones.search.polyhedral.witness import Polytope, polytope
+from verified_spectral.cones.search.rational import floats, null_rows, rounded_states, stacked
+from verified_spectral.cones.solving import NUMERICAL_FAILURES, Deadline
+
+_MOST_TURNS = 500
+_ROUNDING_BITS = (8, 12, 18, 30, 44)
+# Weights are asked to reach these shares of their mean, in turn.
+_FLOORS = (0.2, 0.05, 0.01, 0.001)
+_HASTES = (0.1, 0.01, 0.001, 0.0001)
+
+
+def rules_out_polytopes(chart: Chart) -> bool:
+    """A map that keeps a polytope turns it, along its largest eigenvalues, by a rational angle."""
+    with suppress(*NUMERICAL_FAILURES):
+        for values in np.linalg.eigvals(chart.scaled_matrices):
+            sizes = np.abs(values)
+            # Small or nearly real eigenvalues may be the noise of a Jordan block.
+            for value in values[
+                (sizes > max(sizes.max() * (1 - 1e-12), 0.5)) & (values.imag > 0.01)
+            ]:
+                turn = float(np.angle(value)) / (2 * np.pi)
+                if abs(turn - Fraction(turn).limit_denominator(_MOST_TURNS)) > 1e-9:
+                    return True
+    return False
+
+
+def _emission_classes(chart: Chart) -> Iterator[list[fmpq_mat]]:
+    """If A_σ = D_σA or AD_σ with D_σ diagonal, the states are eigenvectors of A_σA⁻¹ or A⁻¹A_σ.
+
+    For each that may hold, the eigenspaces: each is spanned by states that emit alike.
+    """
+    exact = chart.exact
+    if len(exact.matrices) < 2 or exact.kernel.rank() < chart.size:
+        return
+    inverse = exact.kernel.inv()
+    blend = sum((matrix * 101**i for i, matrix in enumerate(exact.matrices[:8])), exact.kernel)
+    for emission in (blend * inverse, inverse * blend):
+        values = np.linalg.eigvals(floats(emission))
+        if np.abs(values.imag).max() > 1e-6 * np.abs(values).max():
+            continue
+        roots = [root for root, _ in emission.charpoly().roots()]
+        spaces = [null_rows(emission.transpose() - identity(chart.size) * x) for x in roots]
+        if len(spaces) > 1 and sum(space.nrows() for space in spaces) == chart.size:
+            yield spaces
+
+
+def hidden_markov_simplex(chart: Chart) -> Polytope | None:
+    for spaces in _emission_classes(chart):
+        if len(spaces) == chart.size and all(row[0, 0] for row in spaces):
+            states = stacked([row / row[0, 0] for row in spaces])
+            if found := polytope(chart, states):
+                return found
+    return None
+
+
+def _states_by_class(chart: Chart, spaces: list[fmpq_mat], rng: np.random.Generator) -> FloatArray:
+    """In each space, a random simplex around that space's part of the centre."""
+    bases = [np.linalg.qr(floats(space).T)[0].T for space in spaces]
+    parts = np.linalg.solve(np.vstack(bases).T, chart.centre)
+    states = []
+    for basis in bases:
+        middle, parts = parts[: len(basis)] @ basis, parts[len(basis) :]
+        plane = np.linalg.svd(basis[None, :, 0])[2][1:] @ basis
+        spread = np.sqrt(chart.size / len(basis)) * plane
+        states.append(
+            random_states(len(basis), len(basis), rng) @ np.vstack([middle / middle[0], spread])
+        )
+    return np.vstack(states)
+
+
+def fitted_simplex(
+    chart: Chart, deadline: Deadline, rng: np.random.Generator, starts: int
+) -> Polytope | None:
+    fit = SimplexFit(chart, deadline)
+    classes = [spaces for spaces in _emission_classes(chart) if len(spaces) < chart.size]
+    for start, spaces in product(range(starts), [*classes, None]):
+        with suppress(*NUMERICAL_FAILURES):
+            if spaces is None:
+                states = random_states(chart.size, chart.size, rng)
+            else:
+                states = _states_by_class(chart, spaces, rng)
+            # Asking for slack steers past local minima in dense models, and astray in sparse ones.
+            for floor in _FLOORS if start % 2 == 0 else ():
+                states = fit.descend(states, floor / chart.size)
+                if fit.weights(states).min() > 0:
+                    break
+            if found := _finished(fit, states):
+                return found
+    return None
+
+
+def _finished(fit: SimplexFit, states: FloatArray) -> Polytope | None:
+    states = fit.descend(states, 0, steps=150)
+    least = fit.weights(states).min()
+    if least > 1e-10:
+        for bits in _ROUNDING_BITS:
+            exact = rounded_states(states, bits)
+            if exact.rank() == len(states) and fit.weights(floats(exact)).min() > 0:
+                return polytope(fit.chart, exact)
+    if least <= -1e-5:
+        return None
+    return exact_simplex(fit, states) or from_short_weights(fit, states)
+
+
+def fitted_polytope(
+    chart: Chart, deadline: Deadline, rng: np.random.Generator, count: int, steps: int
+) -> Polytope | None:
+    fit = PolytopeFit(chart, deadline, random_states(count, chart.size, rng))
+    return _pushed_inside(chart, fit, _FLOORS, steps)
+
+
+def _pushed_inside(
+    chart: Chart, fit: PolytopeFit, floors: tuple[float, ...], steps: int
+) -> Polytope | None:
+    for floor in floors:
+        fit.descend(floor / len(fit.states), steps)
+        if (least := fit.weights.min()) > 0:
+            for bits in _ROUNDING_BITS:
+                exact: fmpq_mat = rounded_states(fit.states, bits)
+                if (guess := fit.multipliers(floats(exact))).min() > 0:
+                    return polytope(chart, exact, guess=guess)
+        if least < -max(floor, 0.05):
+            break
+    return None
+
+
+def hastened(found: Polytope, deadline: Deadline) -> Polytope | None:
+    """Moves the states so that their chain mixes faster, then back to non-negative weights."""
+    chart, states = found.chart, floats(found.states)
+    fit = PolytopeFit(chart, deadline, states)
+    floor = _FLOORS[-2] / len(states)
+    fit.descend(floor, 100)
+    for haste in _HASTES:
+        fit.descend(floor, 120, haste=haste)
+    if len(states) > chart.size:
+        return _pushed_inside(chart, fit, _FLOORS[-2:], 300)
+    simplex = SimplexFit(chart, deadline)
+    return _finished(simplex, simplex.descend(fit.states, floor / 10))

@@ -1,0 +1,1 @@
+"""Readers of models, environments and policies."""

@@ -1,0 +1,105 @@
+"""Environments and policies in JSON, and finding out what a controlled source holds."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from flint import fmpq
+
+from verified_spectral.automata.automaton import Origin
+from verified_spectral.automata.environment import Environment
+from verified_spectral.automata.policy import Policy
+from verified_spectral.automata.step_model import exact_conditional
+from verified_spectral.checker.inputs.environment import Conditional
+from verified_spectral.common.errors import InputError
+from verified_spectral.formats.data.logs import is_log
+from verified_spectral.formats.models.documents import (
+    ANNOTATIONS,
+    require_keys,
+    require_known_version,
+    require_symbols,
+)
+from verified_spectral.formats.models.loading import load
+from verified_spectral.formats.models.rounding import Rounding, require_non_negative
+from verified_spectral.formats.text import naming
+
+__all__ = ["from_document", "is_log", "load_environment", "load_policy"]
+
+_KEYS = ("kind", "observations", "actions", "initial", "transitions")
+
+
+def load_environment(source: object, *, strict: bool = False) -> Environment:
+    model = load(source, strict=strict)
+    if not isinstance(model, Environment):
+        cause = f"expected an environment with actions, found this {type(model).__name__.lower()}"
+        raise InputError(cause, file=model._origin.source)
+    return model
+
+
+def load_policy(source: object, *, strict: bool = False) -> Policy | None:
+    if source is None:
+        return None
+    model = load(source, strict=strict)
+    if not isinstance(model, Policy):
+        cause = f"expected a policy, found this {type(model).__name__.lower()}"
+        raise InputError(cause, file=model._origin.source)
+    return model
+
+
+def from_document(
+    document: Mapping[str, Any], *, source: str | None, strict: bool
+) -> Environment | Policy:
+    with naming(source):
+        require_known_version(document)
+        if document.get("kind") not in ("environment", "policy"):
+            cause = f"expected 'environment' or 'policy', found {document.get('kind')!r:.40}"
+            raise InputError(cause, place="kind")
+        require_keys(document, _KEYS, ("final",))
+        for key in ("observations", "actions"):
+            try:
+                require_symbols(document[key])
+            except InputError as error:
+                raise InputError(error.cause, place=key) from None
+        conditional = exact_conditional(*(document.get(key) for key in (*_KEYS[1:], "final")))
+        annotations = {key: document[key] for key in ANNOTATIONS if key in document}
+        rounding, is_policy = Rounding(strict=strict), document["kind"] == "policy"
+        if is_policy:
+            _require_probabilities(conditional)
+        if is_policy or (conditional.model.has_probabilistic_form and not document.get("learned")):
+            conditional = _scaled(conditional, rounding, is_policy)
+        origin = Origin(source, rounding.notices, rounding.repaired, annotations=annotations)
+        return (Policy if is_policy else Environment)._from_conditional(conditional, origin)
+
+
+def _require_probabilities(policy: Conditional) -> None:
+    if any(weight != 1 for weight in policy.model.final):
+        raise InputError("a policy's final weights are all 1", place="final")
+    for name, entries in zip(policy.model.alphabet, policy.model.transitions, strict=True):
+        for (source, target), weight in entries.items():
+            require_non_negative(weight, f"transitions[{name!r}][{source}][{target}]")
+
+
+def _scaled(conditional: Conditional, rounding: Rounding, is_policy: bool) -> Conditional:
+    """A policy's rows sum to 1 for each observation, and an environment's for each action."""
+    model, width = conditional.model, len(conditional.actions)
+    conditional = replace(
+        conditional, model=replace(model, initial=tuple(rounding.row(model.initial, "initial")))
+    )
+    given, noun = (
+        (conditional.observations, "observation") if is_policy else (conditional.actions, "action")
+    )
+    totals = {}
+    for state in conditional.reachable:
+        masses = conditional.masses(state)
+        for index, row in enumerate(masses if is_policy else zip(*masses, strict=True)):
+            place = f"the row of state {state} for the {noun} {given[index]!r:.40}"
+            totals[state, index] = rounding.divisor(sum(row, fmpq(0)), place)
+    transitions = tuple(
+        {
+            move: weight
+            / totals.get((move[0], symbol // width if is_policy else symbol % width), 1)
+            for move, weight in entries.items()
+        }
+        for symbol, entries in enumerate(model.transitions)
+    )
+    return replace(conditional, model=replace(conditional.model, transitions=transitions))

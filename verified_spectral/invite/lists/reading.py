@@ -1,0 +1,187 @@
+"""Lists of words: SNAFU's CSV, or one list a line. Every change to them is counted in a notice."""
+
+import os
+from collections import Counter
+from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
+from dataclasses import dataclass
+
+from verified_spectral.common.errors import InputError
+from verified_spectral.common.files import PathLike
+from verified_spectral.common.wording import counted
+from verified_spectral.formats.tables import read_rows
+from verified_spectral.formats.text import listed, naming, read_text
+from verified_spectral.invite.lists.layouts import RawList, Selection, folded, parse_lists
+from verified_spectral.invite.lists.writing import unguarded
+
+# The likelihood of a list takes time cubic, and memory quadratic, in its length.
+MAX_LIST_LENGTH = 2_000
+
+
+@dataclass(frozen=True, repr=False)
+class WordLists:
+    """Lists of distinct words, none of them empty, with each list's participant and name."""
+
+    lists: tuple[tuple[str, ...], ...]
+    participants: tuple[Hashable, ...]
+    names: tuple[str, ...]
+    notices: tuple[str, ...]
+    source: str | None = None
+
+    def __repr__(self) -> str:
+        people = counted(len(set(self.participants)), "participant")
+        return f"<WordLists: {counted(len(self.lists), 'list')} by {people}>"
+
+
+def read_lists(
+    path: PathLike,
+    *,
+    category: str | Iterable[str] = (),
+    group: str | Iterable[str] = (),
+    spelling: PathLike | None = None,
+    words: Iterable[str] = (),
+) -> WordLists:
+    """Reads lists, in lower case and without repeats.
+
+    `spelling` is a file of rows `correct,incorrect`. `words` are a model's own: an item that is
+    one of them, in any letter case, takes its spelling.
+    """
+    tidy = _Tidier({} if spelling is None else _read_spelling(spelling), words)
+    with naming(path):
+        raw, notices = parse_lists(read_text(path), Selection(_names(category), _names(group)))
+        lists = [RawList(r.name, r.participant, [tidy(item) for item in r.items]) for r in raw]
+        return _cleaned(lists, [*notices, *tidy.notices()], os.fspath(path))
+
+
+def as_word_lists(
+    lists: WordLists | Iterable[Sequence[object]], participants: Iterable[Hashable] | None
+) -> WordLists:
+    """Lists that a Python caller holds. Their words are taken as they are."""
+    if isinstance(lists, WordLists):
+        if participants is not None:
+            raise InputError("lists from a file name their own", place="participants")
+        return lists
+    if isinstance(lists, str) or not isinstance(lists, Iterable):
+        raise InputError("expected lists of words; read_lists reads a file", place="lists")
+    lists = list(lists)
+    people = list(range(len(lists)) if participants is None else participants)
+    if len(people) != len(lists):
+        raise InputError(f"expected {len(lists)}, one for each list", place="participants")
+    raw = []
+    for number, (person, items) in enumerate(zip(people, lists, strict=True)):
+        name = f"lists[{number}]"
+        if isinstance(items, str | Set | Mapping) or not isinstance(items, Iterable):
+            raise InputError(f"expected a list of words, found {items!r:.40}", place=name)
+        raw.append(RawList(name, person, [str(item) for item in items]))
+    return _cleaned(raw, [], None)
+
+
+def commonest(counts: Counter[str]) -> str:
+    return listed(word for word, _ in counts.most_common())
+
+
+def _names(names: str | Iterable[str]) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(map(str, names))
+
+
+def _cleaned(raw: list[RawList], notices: list[str], source: str | None) -> WordLists:
+    kept, empty, blanks = [], [], 0
+    repeats: Counter[str] = Counter()
+    repeating = 0
+    for entry in raw:
+        counts = Counter(entry.items)
+        blank = counts.pop("", 0)
+        if not counts:
+            empty.append(entry.name)
+            continue
+        if len(counts) > MAX_LIST_LENGTH:
+            cause = f"the list has {len(counts):,} words, and the limit is {MAX_LIST_LENGTH:,}"
+            raise InputError(cause, place=entry.name)
+        again = {word: count - 1 for word, count in counts.items() if count > 1}
+        repeats.update(again)
+        repeating += bool(again)
+        blanks += blank
+        kept.append(RawList(entry.name, entry.participant, list(counts)))
+    if not kept:
+        raise InputError("there is no list with a word in it")
+    if repeats:
+        notices.append(
+            f"Dropped {counted(repeats.total(), 'repeated word')} from "
+            f"{counted(repeating, 'list')}, keeping each first mention: {commonest(repeats)}."
+        )
+    if blanks:
+        notices.append(f"Skipped {counted(blanks, 'blank item')}.")
+    if empty:
+        notices.append(f"Skipped {counted(len(empty), 'empty list')}: {listed(empty)}.")
+    return WordLists(
+        lists=tuple(tuple(entry.items) for entry in kept),
+        participants=tuple(entry.participant for entry in kept),
+        names=tuple(entry.name for entry in kept),
+        notices=tuple(notices),
+        source=source,
+    )
+
+
+def _read_spelling(path: PathLike) -> dict[str, list[str]]:
+    """Each misspelling's corrections, in the order of the file."""
+    corrections: dict[str, list[str]] = {}
+    rows = [row for row in read_rows(path) if not row.cells[0].startswith("#")]
+    columns, width = [0, 1], 2
+    header = [folded(cell) for cell in rows[0].cells] if rows else []
+    if {"correct", "incorrect"} <= set(header):
+        columns, width = [header.index("correct"), header.index("incorrect")], len(header)
+        del rows[0]
+    for row in rows:
+        if len(row.cells) <= max(columns) or not row.cells[columns[0]] or any(row.cells[width:]):
+            cause = f"expected a row correct,incorrect, found {listed(row.cells)}"
+            raise InputError(cause, file=path, place=row.place)
+        correct, incorrect = (folded(row.cells[column]) for column in columns)
+        if incorrect:
+            corrections.setdefault(incorrect, []).append(correct)
+    if not corrections:
+        raise InputError("it has no row correct,incorrect", file=path)
+    return corrections
+
+
+class _Tidier:
+    """Gives each item its standard spelling, and keeps count of the changes."""
+
+    def __init__(self, corrections: dict[str, list[str]], words: Iterable[str]) -> None:
+        self._corrections = corrections
+        self._exact = set(words)
+        self._known: dict[str, list[str]] = {}
+        for word in sorted(self._exact):
+            self._known.setdefault(folded(word), []).append(word)
+        self._restyled: Counter[str] = Counter()
+        self._corrected: Counter[str] = Counter()
+
+    def __call__(self, item: str) -> str:
+        item = unguarded(item)
+        word = folded(item)
+        if word in self._corrections and self._corrections[word][-1] != word:
+            self._corrected[word] += 1
+            return self._as_known(self._corrections[word][-1])
+        word = item.strip() if item.strip() in self._exact else self._as_known(word)
+        if word and word != item:
+            self._restyled[item] += 1
+        return word
+
+    def _as_known(self, word: str) -> str:
+        first, *others = self._known.get(word, [word])
+        if others and word not in self._exact:
+            raise InputError(f"{word!r:.40} could be any of the model's {listed([first, *others])}")
+        return word if others else first
+
+    def notices(self) -> list[str]:
+        notices = []
+        for change, counts in (
+            ("Tidied the letter case or spaces of", self._restyled),
+            ("Corrected the spelling of", self._corrected),
+        ):
+            if counts:
+                notices.append(f"{change} {counted(counts.total(), 'item')}: {commonest(counts)}.")
+        if torn := [word for word in self._corrected if len(set(self._corrections[word])) > 1]:
+            notices.append(
+                f"The spelling file corrects {counted(len(torn), 'word')} in more than one way, "
+                f"and the last was used: {listed(torn)}."
+            )
+        return notices

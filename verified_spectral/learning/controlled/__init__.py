@@ -1,0 +1,1 @@
+"""Learning an environment from a log of observations and actions."""

@@ -1,0 +1,1 @@
+"""Loops in floating point: weights, filters, samplers and counting."""

@@ -1,0 +1,1 @@
+"""Witnesses of the rank and of σ_n."""

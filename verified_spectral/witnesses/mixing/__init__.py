@@ -1,0 +1,1 @@
+"""Witnesses that a model is a process, and of how it mixes."""

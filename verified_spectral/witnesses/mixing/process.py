@@ -1,0 +1,107 @@
+"""Witnesses that a model is a stochastic process and that it mixes."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from verified_spectral.automata import Automaton
+from verified_spectral.automata.matrices import to_float
+from verified_spectral.automata.minimisation import minimise
+from verified_spectral.automata.structure import source_indices
+from verified_spectral.automata.words import encode_words, spell
+from verified_spectral.checker.arithmetic.graph import closed_classes, period
+from verified_spectral.checker.certificate import precision
+from verified_spectral.checker.inputs.model import Model, apply, dot
+from verified_spectral.checker.inputs.parsing import Node
+from verified_spectral.checker.inputs.query import Query
+from verified_spectral.checker.mixing.geometry import Geometry
+from verified_spectral.checker.mixing.process import geometry_of
+from verified_spectral.common.errors import InputError
+from verified_spectral.witnesses.mixing.powers import power_schedule
+from verified_spectral.witnesses.mixing.rate import rate_witness
+from verified_spectral.witnesses.search import NoAnswer, Refutation, Search, Witness
+
+
+@dataclass(frozen=True)
+class FoundProcess:
+    geometry: Geometry
+    # Some of `cones`, `powers` and `rate`.
+    witnesses: Witness
+
+
+def process_witnesses(automaton: Automaton, query: Query, search: Search) -> FoundProcess:
+    require_normalised(automaton)
+    model = automaton._model
+    if not model.has_probabilistic_form:
+        return _signed(automaton, query, search)
+    classes = closed_classes(model.successors)
+    if len(classes) > 1:
+        raise Refutation(
+            f"It has {len(classes)} closed classes, so one trajectory never shows all of it.",
+            classes_witness(automaton, classes),
+        )
+    witnesses: Witness = {}
+    if (cycle := period(model.successors, classes[0])) > 1:
+        search.notices.append(f"The chain has period {cycle}, so it has no mixing constants.")
+    else:
+        with search.unless_too_costly("the mixing constants"):
+            schedule = power_schedule(model, search)
+            witnesses = {"powers": schedule.witness, "rate": rate_witness(schedule.overlaps, query)}
+    return FoundProcess(geometry_of(model, Node(None), search.budget), witnesses)
+
+
+def classes_witness(automaton: Automaton, classes: Iterable[Iterable[int]]) -> Witness:
+    """With the states numbered as in the model's file."""
+    numbering = source_indices(automaton)
+    return {"closed_classes": [[numbering[state] for state in states] for states in classes]}
+
+
+def require_normalised(automaton: Automaton) -> None:
+    """The weights of the words of each length must sum to 1, as a model's rows must."""
+    model = automaton._model
+    if not model.has_probabilistic_form and not _conserves_weight(model):
+        model = minimise(model)
+    if (total := dot(model.initial, model.final)) != 1:
+        cause = f"the empty word has weight {to_float(total):.6g}, not exactly 1"
+    elif not _conserves_weight(model):
+        cause = "the weights of a word's one-symbol extensions do not sum exactly to its own"
+    else:
+        return
+    raise InputError(
+        f"{cause}; `certify --repair` looks for a stochastic model nearby",
+        file=automaton._origin.source,
+        place="weights",
+    )
+
+
+def _conserves_weight(model: Model) -> bool:
+    return tuple(apply(model.kernel, model.final)) == model.final
+
+
+def _signed(automaton: Automaton, query: Query, search: Search) -> FoundProcess:
+    from verified_spectral import cones  # loads the solvers
+
+    model = automaton._model
+    outcome = cones.find_cone(automaton, budget=search.seconds)
+    if isinstance(outcome, cones.Undecided):
+        raise NoAnswer(
+            f"No cone and no negative word was found. Tried: {'; '.join(outcome.tried)}."
+        )
+    if isinstance(outcome, cones.Refuted):
+        [word] = encode_words([outcome.word], model.alphabet)
+        value = model.weight(word)
+        if value >= 0:
+            raise NoAnswer("The search gave a negative word that exact arithmetic did not confirm.")
+        raise Refutation(
+            f"It is not stochastic: the word {spell(word, model.alphabet)} has a negative weight.",
+            {"word": [model.alphabet[symbol] for symbol in word], "value": str(value)},
+        )
+    search.notices += outcome.notices
+    with precision(search.precision):
+        geometry = geometry_of(model, Node(outcome.witness), search.budget)
+    witnesses: Witness = {"cones": outcome.witness}
+    checkpoints = geometry.decay.checkpoints if geometry.decay else []
+    if any(mu < 1 for _, mu in checkpoints):
+        witnesses["rate"] = rate_witness([(k, to_float(1 - mu)) for k, mu in checkpoints], query)
+    else:
+        search.notices.append("No power is shown to contract, so there are no mixing constants.")
+    return FoundProcess(geometry, witnesses)

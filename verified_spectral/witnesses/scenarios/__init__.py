@@ -1,0 +1,1 @@
+"""All the witnesses for each way in which data arise."""

@@ -1,0 +1,193 @@
+"""All the witnesses for learning an environment from one trajectory under a policy."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+
+from verified_spectral.automata.automaton import Automaton, Origin
+from verified_spectral.automata.basis import Basis
+from verified_spectral.automata.coupling import couple
+from verified_spectral.automata.environment import Environment
+from verified_spectral.automata.step_model import conditional_document
+from verified_spectral.checker.arithmetic.budget import TooMuchWork
+from verified_spectral.checker.certificate import precision
+from verified_spectral.checker.inputs.environment import Coupling
+from verified_spectral.checker.inputs.model import Model
+from verified_spectral.checker.inputs.parsing import Node
+from verified_spectral.checker.inputs.query import Query
+from verified_spectral.checker.radii.theorem6 import KAPPA_EPSILON, targets_of
+from verified_spectral.checker.radii.windows import Labels
+from verified_spectral.checker.scenarios.controlled import (
+    uniform_coupling,
+    weighted_poisson,
+    weighted_product,
+    weighted_steps,
+)
+from verified_spectral.formats.models.controlled import load_policy
+from verified_spectral.witnesses.learning.singular_vectors import spectrum_witness
+from verified_spectral.witnesses.mixing.process import FoundProcess, process_witnesses
+from verified_spectral.witnesses.radii.martingale import psi_witness
+from verified_spectral.witnesses.radii.poisson import poisson_witness
+from verified_spectral.witnesses.search import NoAnswer, Refutation, Search, Witness
+
+_SHORTER_LENGTHS = ((2, 1), (1, 1), (1, 0))
+
+
+@dataclass(frozen=True)
+class FoundControlled:
+    model: Witness
+    # The keys that the query gains.
+    query: Witness
+    witnesses: Witness
+    repaired: bool
+    # The basis, if it is shorter than the query's.
+    shortened: Basis | None
+
+
+def controlled_witnesses(
+    environment: Environment, policy: object, query: Query, search: Search, *, shorten: bool
+) -> FoundControlled:
+    """With `shorten`, the query's basis gives way to a shorter one if only that gets a radius."""
+    coupled = couple(environment, load_policy(policy))
+    coupling = coupled.coupling
+    search.notices += [notice for notice in coupled.origin.notices if notice not in search.notices]
+    coupling.charge(search.budget)
+    product, labels = weighted_product(coupling)
+    process, uniform = _processes(environment, coupling, product, query, search)
+    witnesses = dict(process.witnesses)
+    if uniform is not None and uniform is not process:
+        witnesses["uniform"] = uniform.witnesses
+    # Balls widen by a few bits at each squaring on the way to A^t.
+    search.need_extra_bits(4 * query.length.bit_length())
+    shortened = None
+    if labels is None:
+        search.notices.append(
+            "The policy gives some action probability zero (ε = 0), so no estimator has a "
+            "certified radius. --explore mixes in random actions."
+        )
+    else:
+        with search.unless_too_costly("the martingale radius"):
+            add = partial(_add_martingale, witnesses, coupling, process, labels)
+            shortened = _first_affordable(add, query, search, environment.alphabet, shorten)
+            query = replace(query, block=shortened._block) if shortened else query
+        if uniform and "rate" in uniform.witnesses and "rate" in witnesses:
+            kappa = KAPPA_EPSILON / coupling.epsilon
+            with search.unless_too_costly("Theorem 6"), precision(search.precision):
+                targets_of(coupling.environment, query.block, kappa, query.length, search.budget)
+                witnesses["theorem6"] = {}
+    if "rate" not in witnesses and "poisson" not in witnesses:
+        raise NoAnswer("Neither mixing constants nor a radius were found.")
+    return FoundControlled(
+        conditional_document(coupling.environment, "environment"),
+        {"policy": conditional_document(coupling.policy, "policy")},
+        witnesses,
+        coupled.origin.repaired,
+        shortened,
+    )
+
+
+def _processes(
+    environment: Environment, coupling: Coupling, product: Model, query: Query, search: Search
+) -> tuple[FoundProcess, FoundProcess | None]:
+    """The product's witnesses, and the uniformly driven environment's."""
+    driven = uniform_coupling(coupling)
+    if driven is None:
+        process = _process(environment, coupling, product, query, search)
+        return process, process
+    aside = Search(search.seconds, search.budget)
+    uniform = None
+    # A signed environment comes first: a negative word of its own is the plainest refutation.
+    signed = not environment._model.has_probabilistic_form
+    found = None if signed else _process(environment, coupling, product, query, search)
+    try:
+        uniform = _process(environment, driven, driven.product, query, aside)
+    except Refutation as refutation:
+        if "word" in refutation.witness:
+            raise
+        aside.notices.append(str(refutation))
+    search.notices += [f"Under the uniform policy: {notice}" for notice in aside.notices]
+    search.precision = max(search.precision, aside.precision)
+    return found or _process(environment, coupling, product, query, search), uniform
+
+
+def _process(
+    environment: Environment, coupling: Coupling, product: Model, query: Query, search: Search
+) -> FoundProcess:
+    memory = coupling.policy.model.states
+    numbers = tuple(x * memory + q for x, q in coupling.pairs)
+    # A cone in the file is written in the environment's own coordinates.
+    given = environment._origin.annotations
+    same_space = memory == 1 and product.states == environment.states
+    hints = {"cone": given["cone"]} if same_space and "cone" in given else {}
+    origin = Origin(environment._origin.source, state_indices=numbers, annotations=hints)
+    try:
+        return process_witnesses(Automaton._from_model(product, origin), query, search)
+    except Refutation as refutation:
+        if "word" in refutation.witness and product.alphabet == environment.alphabet:
+            model = coupling.environment.model
+            word = tuple(map(model.alphabet.index, refutation.witness["word"]))
+            refutation.witness["value"] = str(model.weight(word))
+        elif memory > 1:
+            search.notices.append(
+                f"The product's state {memory}·x + q is the environment's x with the policy's q."
+            )
+        raise
+
+
+def _first_affordable(
+    add: Callable[[Query, Search], None],
+    query: Query,
+    search: Search,
+    alphabet: tuple[str, ...],
+    shorten: bool,
+) -> Basis | None:
+    """Runs `add` on the query's basis, or else on the longest shorter one within the limit."""
+    shorter = [pair for pair in _SHORTER_LENGTHS if shorten and sum(pair) < query.block.window]
+    left, bits, basis = search.budget.left, search.precision, None
+    while True:
+        try:
+            add(replace(query, block=basis._block) if basis else query, search)
+            break
+        except TooMuchWork:
+            # The checker will not repeat an attempt that was given up.
+            search.budget.left, search.precision = left, bits
+            if not shorter:
+                raise
+            basis = Basis.up_to(alphabet, *shorter.pop(0))
+    if basis:
+        search.notices.append(
+            "The default basis is shortened, since a longer one's radius would pass the work limit."
+        )
+    return basis
+
+
+def _add_martingale(
+    witnesses: Witness,
+    coupling: Coupling,
+    process: FoundProcess,
+    labels: Labels,
+    query: Query,
+    search: Search,
+) -> None:
+    chain = process.geometry.probabilistic
+    words = len(query.block.multiplicity)
+    solution = chain and poisson_witness(chain, words, query.length, search)
+    if chain is None or solution is None:
+        search.notices.append(
+            "No equivalent probabilistic automaton with one closed class, so no martingale radius."
+        )
+        return
+    # The weights multiply every table, whose entries must stay exact to the last unit.
+    heaviest = int((max(labels.weights) ** query.block.window).ceil())
+    search.precision += heaviest.bit_length()
+    with precision(search.precision):
+        poisson = weighted_poisson(chain, labels, query, Node(solution), search.budget)
+        try:
+            psi = psi_witness(weighted_steps(poisson, labels, search.budget), poisson)
+        except TooMuchWork as error:
+            raise TooMuchWork(f"{error}; shorter prefixes or suffixes cost far less") from None
+        witnesses |= {"poisson": solution, "psi": psi}
+        with search.unless_too_costly("σ_n"):
+            ranked = coupling.environment.model
+            if spectrum := spectrum_witness(poisson, query.length, search, ranked):
+                witnesses["spectrum"] = spectrum
