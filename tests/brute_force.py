@@ -6,10 +6,12 @@ from itertools import combinations, product
 
 import numpy as np
 
+from verified_spectral.automata.automaton import model_of
+
 
 def exact_arrays(automaton):
     """(α, [A_σ], β) as arrays of fractions."""
-    model, states = automaton._model, range(automaton.states)
+    model, states = model_of(automaton), range(automaton.states)
 
     def array(values):
         return np.array([Fraction(str(value)) for value in values], dtype=object)

@@ -11,6 +11,7 @@ from flint import fmpq, fmpq_mat
 from proofs_check.exact import grids
 from proofs_check.exact.automata import Weighted, weighted
 from proofs_check.exact.matrices import as_text, diagonal, matrix, rows, stacked
+from verified_spectral.automata.automaton import model_of
 from verified_spectral.checker.arithmetic.budget import Budget
 from verified_spectral.checker.cones import verify_cones
 from verified_spectral.checker.inputs.parsing import Node, Rejected
@@ -42,7 +43,7 @@ class Witnessed:
             "powers": [[power, self.hint] for power in range(1, POWERS + 1)],
         }
         try:
-            return verify_cones(self.model.as_automaton()._model, Node(witness), Budget())
+            return verify_cones(model_of(self.model.as_automaton()), Node(witness), Budget())
         except Rejected:
             return None
 

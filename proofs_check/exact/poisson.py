@@ -25,7 +25,9 @@ from proofs_check.exact.matrices import (
     summed,
     total,
 )
+from verified_spectral.automata.automaton import model_of
 from verified_spectral.automata.basis import Basis as LibraryBasis
+from verified_spectral.automata.basis import block_of
 from verified_spectral.checker.arithmetic.budget import Budget
 from verified_spectral.checker.inputs.parsing import Node
 from verified_spectral.checker.radii import poisson as checker
@@ -178,9 +180,9 @@ class Solution:
     @cached_property
     def in_checker(self) -> tuple[checker.Poisson, Labels]:
         """The checker's objects for the same witness."""
-        process, model = self.process, self.model.as_automaton()._model
+        process, model = self.process, model_of(self.model.as_automaton())
         alphabet = process.observed.alphabet
-        block = LibraryBasis(alphabet, prefixes=self.basis[0], suffixes=self.basis[1])._block
+        block = block_of(LibraryBasis(alphabet, prefixes=self.basis[0], suffixes=self.basis[1]))
         labels = Labels([alphabet.index(symbol) for symbol in process.symbols], process.weights)
         witness = Node({"stationary": as_text(self.row)[0], "potential": as_text(self.potential)})
         observed = labels.observed(model, len(alphabet))

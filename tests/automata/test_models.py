@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from verified_spectral import Automaton, Basis, InputError, load
+from verified_spectral.automata.automaton import automaton_of, model_of
 from verified_spectral.automata.minimisation import minimise
 from verified_spectral.automata.words import words_up_to
 from verified_spectral.checker.arithmetic.graph import closed_classes, period
@@ -37,11 +38,11 @@ def test_closed_classes_and_period_match_matrix_powers(successors):
 
 @given(automata(max_states=4, max_symbols=2, mixing=False))
 def test_minimisation_keeps_the_weights_and_reaches_the_hankel_rank(automaton):
-    smaller = Automaton._from_model(minimise(automaton._model))
+    smaller = automaton_of(minimise(model_of(automaton)))
     words = list(words_up_to(len(automaton.alphabet), automaton.states - 1))
     block = [[automaton.weight(u + v) for v in words] for u in words]
     assert block == [[smaller.weight(u + v) for v in words] for u in words]
-    assert smaller.states == sympy.Matrix(block).rank() == hankel_ranks(automaton._model)[0]
+    assert smaller.states == sympy.Matrix(block).rank() == hankel_ranks(model_of(automaton))[0]
 
 
 @given(automata(mixing=False), st.integers(0, 3))

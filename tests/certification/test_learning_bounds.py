@@ -11,13 +11,15 @@ from tests import brute_force
 from tests.reference import reference_certificate, reference_model
 from verified_spectral import Automaton, Basis, certify, hankel, simulate
 from verified_spectral.auditing.expectation import average_weights
+from verified_spectral.automata.automaton import model_of
+from verified_spectral.automata.basis import block_of
 from verified_spectral.automata.words import words_up_to
 from verified_spectral.learning.spectral import spectral_automaton
 from verified_spectral.testing import automata
 
 
 def inner_rows(block, basis):
-    return block[: len(basis._block.inner_prefixes)].astype(float)
+    return block[: len(block_of(basis).inner_prefixes)].astype(float)
 
 
 @given(automata(max_states=3, max_symbols=2), st.integers(1, 4))
@@ -37,7 +39,7 @@ def test_no_error_within_the_radius_breaks_the_bound_on_predictions(automaton, s
     basis, length = Basis.up_to(automaton.alphabet, 3, 2), 10**9
     summary = certify(automaton, basis=basis, length=length).summary()
     assume(summary["prediction_radius"] is not None)
-    weights = average_weights(automaton._model, length)
+    weights = average_weights(model_of(automaton), length)
     block = np.array([weights([u + v for v in basis.suffixes]) for u in basis.prefixes])
     random = np.random.default_rng(seed)
     # Errors of rank one, along the block's own directions, do the most harm.

@@ -13,6 +13,8 @@ from tests import brute_force
 from tests.reference import reference_model
 from verified_spectral import Automaton, Basis, certify, load
 from verified_spectral.auditing.expectation import average_weights
+from verified_spectral.automata.automaton import model_of
+from verified_spectral.automata.basis import block_of
 from verified_spectral.checker.arithmetic.budget import Budget
 from verified_spectral.checker.certificate import precision
 from verified_spectral.checker.inputs.parsing import Node
@@ -39,11 +41,11 @@ def fraction(value):
 
 def poisson_of(automaton, basis, noise=0.0):
     """The witness that the search finds, spoiled by seeded noise: any witness must be sound."""
-    witness = poisson_witness(automaton._model, 1, 1, Search())
+    witness = poisson_witness(model_of(automaton), 1, 1, Search())
     random = np.random.default_rng(0)
     for values in (witness["stationary"], *witness["potential"]):
         values[:] = [str(Fraction(x) + Fraction(f"{noise * random.normal():.3f}")) for x in values]
-    return Poisson(automaton._model, basis._block, Node(witness), Budget()), witness
+    return Poisson(model_of(automaton), block_of(basis), Node(witness), Budget()), witness
 
 
 @given(automata())
@@ -74,7 +76,7 @@ def test_the_expected_block_and_its_mass_and_bias(problem, length, noise):
     automaton, basis = problem
     mean = brute_force.mean_block(brute_force.block_law(automaton, basis, length), length)
     words = [u + v for u, v in product(basis.prefixes, basis.suffixes)]
-    ours = average_weights(automaton._model, length)(words)
+    ours = average_weights(model_of(automaton), length)(words)
     assert ours == pytest.approx(mean.ravel().astype(float), abs=1e-12)
     with precision(200):
         poisson, _ = poisson_of(automaton, basis, noise)
@@ -127,7 +129,7 @@ def test_martingale_bounds_match_the_definition(problem, noise):
     automaton, basis = problem
     with precision(200):
         poisson, witness = poisson_of(automaton, basis, noise)
-        steps = steps_of(poisson, Labels.plain(automaton._model), Budget())
+        steps = steps_of(poisson, Labels.plain(model_of(automaton)), Budget())
     _, matrices, _ = automaton.to_arrays()
     window, unit = basis.window, np.eye(automaton.states, dtype=int)
 

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from tests import brute_force
 from tests.reference import reference_certificate, reference_model
 from verified_spectral import Automaton, Basis, InputError, certify, check
+from verified_spectral.automata.basis import block_of
 
 
 def genuine(name="sticky"):
@@ -252,5 +253,7 @@ def test_whatever_is_still_accepted_is_still_true(document):
     mean = brute_force.mean_block(blocks, length)
     for radius in filter(None, [*claims["radius"].values(), claims["any_start_radius"]]):
         assert brute_force.tail(blocks, mean, length, Fraction(radius)) <= Fraction(query["delta"])
-    values = np.linalg.svd(mean[: len(basis._block.inner_prefixes)].astype(float), compute_uv=False)
+    values = np.linalg.svd(
+        mean[: len(block_of(basis).inner_prefixes)].astype(float), compute_uv=False
+    )
     assert holds(claims["sigma_n"], lambda low: low <= values[int(claims["rank"]) - 1] + 1e-15)

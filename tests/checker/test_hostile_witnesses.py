@@ -12,6 +12,7 @@ from flint import fmpq
 
 from tests import brute_force
 from verified_spectral import Automaton, Basis
+from verified_spectral.automata.basis import block_of
 from verified_spectral.checker.__main__ import main
 from verified_spectral.checker.arithmetic.balls import Operator
 from verified_spectral.checker.arithmetic.budget import Budget, TooMuchWork
@@ -82,7 +83,7 @@ class Case:
 
     def poisson(self, observed=None):
         witness = Node({"stationary": texts(self.p), "potential": texts(self.g)})
-        return Poisson(self.model, self.basis._block, witness, Budget(), observed=observed)
+        return Poisson(self.model, block_of(self.basis), witness, Budget(), observed=observed)
 
     def backward(self, word, weights=(1, 1)):
         ones = np.ones(len(self.p), dtype=object)
@@ -113,7 +114,7 @@ def test_mean_square_bias_and_mass_hold_from_every_start(seed):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_the_variance_rate_is_the_formula_with_every_overlap(seed):
     case, total = Case(seed), 0
-    for word, count in case.basis._block.multiplicity.items():
+    for word, count in block_of(case.basis).multiplicity.items():
         vector, size = case.backward(word), len(word)
         h, g = case.p @ vector, case.g @ vector
         if word:
@@ -134,7 +135,7 @@ def test_the_variance_rate_is_the_formula_with_every_overlap(seed):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_fixed_point_increments_bound_the_exact_ones(seed):
     case = Case(seed)
-    block, symbols, n = case.basis._block, len(case.matrices), len(case.p)
+    block, symbols, n = block_of(case.basis), len(case.matrices), len(case.p)
     weights = [case.rng.choice([1, 1, Fraction(1, 3), Fraction(100, 7)]) for _ in range(symbols)]
     labels = Labels(range(symbols), [fmpq(w.numerator, w.denominator) for w in weights])
     with precision(128):

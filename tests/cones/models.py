@@ -9,6 +9,7 @@ from flint import fmpq, fmpq_mat
 
 from tests.paths import CASES
 from verified_spectral.automata import Automaton
+from verified_spectral.automata.automaton import automaton_of, model_of, origin_of
 from verified_spectral.checker.cones.algebra import Dense, column, identity
 from verified_spectral.checker.inputs.model import Model
 from verified_spectral.common.arguments import exact
@@ -27,8 +28,8 @@ def solved(name):
 
 
 def annotated(automaton, **annotations):
-    origin = replace(automaton._origin, annotations=annotations, source="model.json")
-    return Automaton._from_model(automaton._model, origin)
+    origin = replace(origin_of(automaton), annotations=annotations, source="model.json")
+    return automaton_of(model_of(automaton), origin)
 
 
 def matrix(rows):
@@ -37,7 +38,7 @@ def matrix(rows):
 
 def named(model):
     alphabet = tuple("abcdefgh"[: len(model.matrices)])
-    return Automaton._from_model(model.named_like(Model(alphabet, (), (), ())))
+    return automaton_of(model.named_like(Model(alphabet, (), (), ())))
 
 
 def hidden(model, seed=0):

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from tests.cones.models import EXPECTED, annotated, case, solved
 from verified_spectral.automata import Automaton
+from verified_spectral.automata.automaton import model_of
 from verified_spectral.checker.arithmetic.budget import Budget, TooMuchWork
 from verified_spectral.checker.cones import verify_cones
 from verified_spectral.checker.cones.algebra import Algebra
@@ -24,7 +25,7 @@ ORTHANT = {"kind": "polyhedral", "states": [[1, 0], [0, 1]]}
 
 
 def verify(automaton, witness, budget=None):
-    return verify_cones(automaton._model, parse_json(json.dumps(witness)), budget or Budget())
+    return verify_cones(model_of(automaton), parse_json(json.dumps(witness)), budget or Budget())
 
 
 def bare(cone, size=2, **changes):
@@ -295,5 +296,5 @@ def test_semidefiniteness_agrees_with_eigenvalues(entries, shift):
 
 def test_a_witness_is_plain_json(real):
     automaton, found = real
-    direct = verify_cones(automaton._model, Node(found.witness), Budget())
+    direct = verify_cones(model_of(automaton), Node(found.witness), Budget())
     assert verify(automaton, found.witness).decay == direct.decay

@@ -5,6 +5,7 @@ import pytest
 
 from tests.cones.models import case
 from verified_spectral.automata import Automaton
+from verified_spectral.automata.automaton import automaton_of, model_of
 from verified_spectral.automata.words import words_up_to
 from verified_spectral.cones import Found, Undecided, find_cone, nearby_stochastic
 from verified_spectral.formats import load
@@ -53,10 +54,10 @@ def test_a_normalised_model_with_a_negative_word_is_only_smoothed():
 
 def test_a_model_of_finite_strings_still_restarts():
     steps = {"a": [[0.5, 0.3], [-0.2, 0.3]], "$": [[0.2, 0], [0.9, 0]]}
-    model = Automaton(alphabet="a$", initial=[1, 0], transitions=steps)._model
-    repaired, report, _ = nearby_stochastic(Automaton._from_model(replace(model, end_symbol="$")))
+    model = model_of(Automaton(alphabet="a$", initial=[1, 0], transitions=steps))
+    repaired, report, _ = nearby_stochastic(automaton_of(replace(model, end_symbol="$")))
     assert report["smoothing"] > 0
-    assert repaired._model.end_symbol == "$"
+    assert model_of(repaired).end_symbol == "$"
     assert repaired.weight("a$aa$") == repaired.weight("a$") * repaired.weight("aa$")
 
 

@@ -20,6 +20,7 @@ from tests.cones.models import (
     solved,
 )
 from verified_spectral.automata import Automaton
+from verified_spectral.automata.automaton import model_of
 from verified_spectral.automata.words import words_up_to
 from verified_spectral.checker.cones.algebra import Dense, column
 from verified_spectral.checker.mixing.rates import sum_bound
@@ -50,7 +51,7 @@ def test_a_stochastic_case_is_certified_from_its_weights(name):
     assert_equivalent(found.automaton, case(name))
     assert (found.probabilistic is None) == name.startswith("clock")
     if found.probabilistic is not None:
-        assert found.probabilistic._model.has_probabilistic_form
+        assert model_of(found.probabilistic).has_probabilistic_form
         assert_equivalent(found.probabilistic, case(name))
 
 
@@ -77,7 +78,7 @@ def test_a_hidden_probabilistic_automaton_is_found_again(states, symbols, densit
 
 
 def test_a_sparse_chain_whose_states_share_their_symbols():
-    moves = named(random_probabilistic(6, 1, 0.45, seed=3))._model
+    moves = model_of(named(random_probabilistic(6, 1, 0.45, seed=3)))
     emissions = [[1, 0], [0, 1]] * 3
     model = hidden_markov(moves.dense(moves.kernel).tolist(), emissions)
     assert_equivalent(find_cone(hidden(model)).probabilistic, named(model))
@@ -180,7 +181,7 @@ def test_non_negative_weights_keep_the_orthant_whatever_their_final_weights():
     automaton = Automaton(alphabet="ab", initial=[1, 0, 3], final=[1, 2, 0], transitions=steps)
     found = find_cone(automaton)
     assert found.gamma == (Fraction(1, 2), Fraction(1, 2))
-    assert found.probabilistic._model.transitions[1] == {(0, 1): fmpq(1, 2), (1, 0): 1}
+    assert model_of(found.probabilistic).transitions[1] == {(0, 1): fmpq(1, 2), (1, 0): 1}
 
 
 @pytest.mark.parametrize(
@@ -256,7 +257,7 @@ def test_weights_that_do_not_sum_to_one_are_refused(initial):
 
 @pytest.mark.parametrize("scale", [fmpq(10) ** 40, fmpq(10) ** -400])
 def test_the_scale_of_a_coordinate_does_not_matter(scale):
-    model = Dense.of(case("clock_tangent_hidden")._model)
+    model = Dense.of(model_of(case("clock_tangent_hidden")))
     change = matrix([[1, 0, 0], [0, scale, 0], [0, 0, 1]])
     matrices = tuple(change.inv() * each * change for each in model.matrices)
     found = find_cone(named(Dense(model.initial * change, change.inv() * model.final, matrices)))

@@ -8,6 +8,7 @@ import numpy as np
 
 from tests.paths import CASES
 from verified_spectral import Policy, load
+from verified_spectral.automata.automaton import model_of
 from verified_spectral.automata.environment import Environment
 
 ENVIRONMENT, POLICY = (CASES / "controlled" / name for name in ("environment.json", "policy.json"))
@@ -74,10 +75,10 @@ def disguised(environment):
 def exact_arrays(model):
     """(initial, matrices by symbol) in fractions."""
     matrices = np.zeros((len(model.alphabet), model.states, model.states), dtype=object)
-    for symbol, entries in enumerate(model._model.transitions):
+    for symbol, entries in enumerate(model_of(model).transitions):
         for move, weight in entries.items():
             matrices[symbol][move] = Fraction(str(weight))
-    return np.array([Fraction(str(weight)) for weight in model._model.initial]), matrices
+    return np.array([Fraction(str(weight)) for weight in model_of(model).initial]), matrices
 
 
 def paths(environment, policy, steps):

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from tests.controlled import pairs
 from tests.paths import DATA, needs_data
 from verified_spectral import InputError, certify, load, simulate
+from verified_spectral.automata.automaton import model_of
 from verified_spectral.automata.coupling import couple
 from verified_spectral.checker.arithmetic.graph import closed_classes
 from verified_spectral.formats.data.logs import is_log, read_log, write_log
@@ -88,7 +89,7 @@ def test_a_file_without_observations_shows_its_state():
 
 def test_rounded_rows_are_scaled_unless_strict():
     text = HEAD + QUIET + "T: a : s 0.333 0.666"
-    assert parse_pomdp(text)._model.transitions[0][0, 0] * 6 == 1
+    assert model_of(parse_pomdp(text)).transitions[0][0, 0] * 6 == 1
     assert "line 6" in parse_pomdp(text).notices[0]
     with pytest.raises(InputError, match="line 6"):
         parse_pomdp(text, strict=True)
@@ -268,7 +269,7 @@ def test_a_damaged_file_is_read_whole_or_refused_by_name(tmp_path_factory, name,
     except InputError as error:
         named = error.file
     else:
-        if model._model.has_probabilistic_form:
+        if model_of(model).has_probabilistic_form:
             others = len(model.actions if hasattr(model, "under") else model.observations)
             assert sum(model.weight([symbol]) for symbol in model.alphabet) == others
     assert named.startswith(str(folder))
@@ -279,7 +280,7 @@ def test_the_public_files():
     outcomes = {}
     for path in (DATA / "pomdp").iterdir():
         try:
-            outcomes[path.stem] = len(closed_classes(load(path).under()._model.successors))
+            outcomes[path.stem] = len(closed_classes(model_of(load(path).under()).successors))
         except InputError as error:
             outcomes[path.stem] = error.place
     special = {"ejs7": "line 22 (O: 1 : 1)", "floatreset.v0": "line 41", "tag_avoid": 29}
@@ -296,7 +297,7 @@ def test_hallway_mixes_slowly():
 @needs_data
 def test_the_tiger_under_its_graph():
     process = load("tiger").under(load(DATA / "pg" / "tiger.95-25240.pg"))
-    assert list(map(len, closed_classes(process._model.successors))) == [50]
+    assert list(map(len, closed_classes(model_of(process).successors))) == [50]
 
 
 @pytest.mark.parametrize("reward", ["R: 0 : 1 5", "R: * : * : * : * -Inf"])

@@ -4,6 +4,7 @@ from fractions import Fraction
 import pytest
 
 from verified_spectral import load
+from verified_spectral.automata.automaton import origin_of
 
 MATRIX = [["0.7", "0.2", "0.1"], ["0.25", "0.5", "0.25"], ["0", "0.375", "0.625"]]
 BARE = "0.7,0.2,0.1\n0.25,0.5,0.25\n0,0.375,0.625\n"
@@ -140,7 +141,7 @@ def test_rounding_ends_at_half_a_percent(saved, refusal, entry, is_rounding):
     path = saved(f"0.5,{entry}\n0.25,0.75\n")
     assert "row 0" in refusal(load, path, strict=True)
     if is_rounding:
-        assert load(path)._origin.repaired
+        assert origin_of(load(path)).repaired
         assert steps(load(path))[0][0] == Fraction(1, 2) / (Fraction(1, 2) + Fraction(entry))
     else:
         assert "sum to 1.0051" in refusal(load, path)

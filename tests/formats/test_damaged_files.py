@@ -16,6 +16,7 @@ from tests.formats.test_documents import EVEN, HMM, one_state
 from tests.formats.test_pautomac import MODEL, STRINGS
 from tests.formats.test_tra import STEPS
 from verified_spectral import InputError, load
+from verified_spectral.automata.automaton import model_of
 from verified_spectral.formats import tables, text
 from verified_spectral.formats.data.basis import read_words
 from verified_spectral.formats.data.loading import StringsFile, open_data
@@ -86,8 +87,8 @@ def read_or_refuse(reader, path, content, edits=()):
 
 
 def assert_usable(automaton):
-    if automaton is not None and automaton._model.has_probabilistic_form:
-        automaton._model.require_normalised()
+    if automaton is not None and model_of(automaton).has_probabilistic_form:
+        model_of(automaton).require_normalised()
 
 
 @pytest.mark.parametrize("name", MODELS)

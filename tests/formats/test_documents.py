@@ -8,6 +8,7 @@ from hmmlearn import hmm
 
 from tests.paths import CASES
 from verified_spectral import Automaton, InputError, load
+from verified_spectral.automata.automaton import model_of, origin_of
 from verified_spectral.formats import load_automaton
 
 EVEN = {
@@ -41,7 +42,7 @@ def test_files_dictionaries_and_sparse_matrices_agree(written):
     sparse = EVEN | {"transitions": {"a": {"0": {"0": 0.5}}, "b": {"0": {"1": 0.5}, "1": [1, 0]}}}
     path = written(sparse)
     assert load(path) == load(EVEN) == load(CASES / "pfa" / "even.json") == Automaton(**EVEN)
-    assert load(path)._origin.source == str(path)
+    assert origin_of(load(path)).source == str(path)
 
 
 def test_annotations_survive_saving_with_exact_numbers(written, tmp_path):
@@ -49,7 +50,7 @@ def test_annotations_survive_saving_with_exact_numbers(written, tmp_path):
     load(written(EVEN | extra)).save(tmp_path / "again.json")
     again = load(tmp_path / "again.json")
     assert again == load(EVEN)
-    assert again._origin.annotations == extra | {"cone": {"rays": [["1/10", "2"]], "open": True}}
+    assert origin_of(again).annotations == extra | {"cone": {"rays": [["1/10", "2"]], "open": True}}
 
 
 def test_a_certificate_yields_its_model(written):
@@ -66,16 +67,16 @@ def test_an_unreachable_row_need_not_sum_to_one():
         },
         strict=True,
     )
-    assert (model.states, model._origin.state_indices) == (1, (1,))
-    assert model._origin.annotations["states"] == ["kept"]
+    assert (model.states, origin_of(model).state_indices) == (1, (1,))
+    assert origin_of(model).annotations["states"] == ["kept"]
     assert "unreachable" in model.notices[0]
-    assert not model._origin.repaired
+    assert not origin_of(model).repaired
 
 
 def test_rounded_rows_and_start_are_scaled():
     model = load(one_state(0.333, 0.666, initial=[0.999]))
     assert model.weight("a") == Fraction(1, 3)
-    assert model._origin.repaired
+    assert origin_of(model).repaired
     assert "2 rounded rows" in model.notices[0]
 
 
@@ -92,7 +93,7 @@ def test_other_kinds_load_as_written(document):
 
 def test_a_model_that_stops_is_restarted(tmp_path):
     model = load(one_state(0.5, 0.3, final=[0.2]))
-    assert (model.alphabet, model._model.end_symbol) == (("a", "b", "$"), "$")
+    assert (model.alphabet, model_of(model).end_symbol) == (("a", "b", "$"), "$")
     assert model.weight("ab$a") == Fraction(5 * 3 * 2 * 5, 10**4)
     assert "restarted" in model.notices[0]
     model.save(tmp_path / "again.json")

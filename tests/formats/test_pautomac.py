@@ -5,6 +5,7 @@ import pytest
 
 from tests.paths import DATA, needs_data
 from verified_spectral import load
+from verified_spectral.automata.automaton import model_of
 from verified_spectral.formats.data.loading import StringsFile, TrajectoryFile, open_data
 
 MODEL = """I: (state)
@@ -90,7 +91,7 @@ def test_a_faulty_string_file_is_refused(saved, refusal, text, alphabet, words):
 def test_the_competitions_solutions_are_reproduced(problem):
     folder = DATA / "pautomac"
     model = load(folder / f"{problem}.pautomac_model.txt")
-    model._model.require_normalised()
+    model_of(model).require_normalised()
     initial, transitions, final = model.to_arrays()
     chances = []
     for string in open_data(folder / f"{problem}.pautomac.test", alphabet=model.alphabet).strings:

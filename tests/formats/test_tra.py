@@ -2,6 +2,7 @@ import pytest
 
 from tests.paths import DATA, needs_data
 from verified_spectral import load
+from verified_spectral.automata.automaton import model_of
 
 MATRIX = [[0, 0.5, 0.5], [0, 0.75, 0.25], [0, 1, 0]]
 STEPS = "0 1 0.5\n0 2 0.5\n1 1 0.75\n1 2 0.25\n2 1 1\n"
@@ -62,6 +63,6 @@ def test_files_of_prism_and_storm(refusal):
     assert load(folder / "storm_die.tra").weight(["1", "3", "7"]) == 0.125
     crowds = load(folder / "storm_crowds5_5.tra")
     assert crowds.states == 8607
-    assert sum(map(len, crowds._model.transitions)) < 20_000
+    assert sum(map(len, model_of(crowds).transitions)) < 20_000
     for name, words in [("poll2", "CTMC"), ("robot", "MDP"), ("dtmc-deadlocks", "no row")]:
         assert words in refusal(load, folder / f"prism_{name}.tra")

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from tests.brute_force import counted_block
 from verified_spectral import Basis, InputError, hankel
+from verified_spectral.automata.basis import block_of
 from verified_spectral.learning.moments import MomentCounter, Moments
 from verified_spectral.learning.ngram import NgramCounter
 from verified_spectral.learning.vocabulary import frequent_words
@@ -80,7 +81,7 @@ def test_moments_are_plain_counts_even_after_words_are_dropped(monkeypatch, coun
         [occurrences(u + v, data if v else data[:-1]) + (not u + v) for v in counter.suffixes]
         for u in counter.prefixes
     ]
-    assert Moments(counter)._block.toarray() * len(data) == pytest.approx(np.array(expected))
+    assert block_of(Moments(counter)).toarray() * len(data) == pytest.approx(np.array(expected))
 
 
 @pytest.mark.parametrize("counters", [tally.MOST_COUNTERS, 300])

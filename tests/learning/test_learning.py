@@ -7,6 +7,7 @@ import pytest
 from tests.learning.models import automaton, case
 from tests.paths import DATA, needs_data
 from verified_spectral import Basis, InputError, certify, hankel, learn, load, simulate
+from verified_spectral.automata.automaton import model_of
 from verified_spectral.formats.data.loading import open_data
 from verified_spectral.learning import pipeline
 from verified_spectral.learning.confidence import Assumption, confidence
@@ -89,7 +90,7 @@ def test_strings_give_a_model_that_stops(tmp_path, options):
     runs = zip(generator.geometric(0.4, 4000) - 1, generator.geometric(0.7, 4000), strict=True)
     learn([list("a" * i + "b" * j) for i, j in sorted(runs)], **options).save(tmp_path / "m.json")
     model = load(tmp_path / "m.json")
-    assert (model.alphabet, model._model.end_symbol, model.states) == (("a", "b", "$"), "$", 2)
+    assert (model.alphabet, model_of(model).end_symbol, model.states) == (("a", "b", "$"), "$", 2)
     strings = [np.array(string, dtype=np.int64) for string in ([1], [0, 0, 1, 1], [1, 0], [])]
     chances = np.exp(score_strings(model, strings).per_sequence)
     assert chances == pytest.approx([0.4 * 0.7, 0.6**2 * 0.4 * 0.3 * 0.7, 0, 0], abs=0.015)

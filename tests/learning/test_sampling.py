@@ -11,6 +11,7 @@ from scipy.stats import chisquare
 from tests.brute_force import law
 from tests.learning.models import automaton, case, hidden, probabilistic_automata
 from verified_spectral import Automaton, InputError, simulate
+from verified_spectral.automata.automaton import model_of
 from verified_spectral.numerics.alias import AliasTable, walk
 from verified_spectral.numerics.samplers import _SignedStream
 from verified_spectral.numerics.trajectories import CHUNK
@@ -32,7 +33,7 @@ def first_step_law(table, row):
 
 @given(probabilistic_automata())
 def test_alias_tables_hold_the_law_of_words(model):
-    table = AliasTable.of(Edges.of(model._model))
+    table = AliasTable.of(Edges.of(model_of(model)))
     paths = Counter()
     for (_, row), chance in first_step_law(table, table.start_row).items():
         for (first, middle), second_chance in first_step_law(table, row).items():
@@ -47,7 +48,7 @@ def test_alias_tables_hold_the_law_of_words(model):
 @pytest.mark.parametrize("tiny", [Fraction(1, 10**15), Fraction(3, 10**40), Fraction(1, 10**300)])
 def test_a_tiny_probability_keeps_its_digits(tiny):
     model = automaton([1], a=[[tiny]], b=[[Fraction(1, 3)]], c=[[Fraction(2, 3) - tiny]])
-    table = AliasTable.of(Edges.of(model._model))
+    table = AliasTable.of(Edges.of(model_of(model)))
     assert abs(first_step_law(table, 3)[0, 3] / tiny - 1) < 1e-15
 
 

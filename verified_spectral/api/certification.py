@@ -10,8 +10,8 @@ from flint import fmpq
 
 from verified_spectral.api.certificate_wording import certificate_card
 from verified_spectral.automata import Automaton, Basis
-from verified_spectral.automata.automaton import model_document
-from verified_spectral.automata.basis import checked_basis, string_basis
+from verified_spectral.automata.automaton import model_document, model_of, origin_of
+from verified_spectral.automata.basis import block_of, checked_basis, string_basis
 from verified_spectral.automata.coupling import is_environment_of, is_policy_of
 from verified_spectral.automata.environment import Environment
 from verified_spectral.automata.policy import Policy
@@ -145,10 +145,12 @@ def certify(
     subject = certifiable(model, policy)
     shorten = basis is None
     basis = (
-        string_basis(basis, subject._model) if strings else checked_basis(basis, subject.alphabet)
+        string_basis(basis, model_of(subject))
+        if strings
+        else checked_basis(basis, subject.alphabet)
     )
     query = Query(
-        basis._block,
+        block_of(basis),
         whole(length, "length", least=1, most=MAX_LENGTH),
         probability(delta, "delta"),
         None if target_error is None else positive(target_error, "target error"),
@@ -157,7 +159,7 @@ def certify(
     search = Search(seconds(budget, "budget"), notices=list(subject.notices))
     try:
         document, basis = _unverified(subject, policy, basis, query, search, shorten)
-        query = replace(query, block=basis._block)
+        query = replace(query, block=block_of(basis))
         claims = derive(*(Node(document[key], key) for key in ("model", "query", "witnesses")))
     except (Refutation, NoAnswer, TooMuchWork) as stop:
         witness = stop.witness if isinstance(stop, Refutation) else None
@@ -176,9 +178,9 @@ def certifiable(model: object, policy: object = None) -> Automaton | Environment
     if isinstance(loaded, Environment):
         return loaded
     if not isinstance(loaded, Automaton):
-        raise InputError("it is a policy, not a model", file=loaded._origin.source)
+        raise InputError("it is a policy, not a model", file=origin_of(loaded).source)
     if policy is not None:
-        raise InputError("a policy needs a model with actions", file=loaded._origin.source)
+        raise InputError("a policy needs a model with actions", file=origin_of(loaded).source)
     return with_unit_finals(without_unreachable(loaded))
 
 
@@ -192,7 +194,7 @@ def _unverified(
 ) -> tuple[dict[str, Any], Basis]:
     """A certificate but for its claims, and its basis. The imports wait: `check` needs none."""
     extra: dict[str, Any] = {}
-    repaired = subject._origin.repaired
+    repaired = origin_of(subject).repaired
     if isinstance(subject, Environment):
         from verified_spectral.witnesses.scenarios.controlled import controlled_witnesses
 
@@ -205,7 +207,7 @@ def _unverified(
 
         find = string_witnesses if query.strings else trajectory_witnesses
         witnesses = find(subject, query, search)
-        model = model_document(subject._model)
+        model = model_document(model_of(subject))
     document = {
         "version": VERSION,
         "model": model,
@@ -301,7 +303,7 @@ def _is_about(fields: dict[str, Node], expected: Automaton | Environment) -> boo
         return False
     if isinstance(expected, Environment):
         return is_environment_of(_stated_coupling(fields), expected)
-    return parse_model(stated) == expected._model
+    return parse_model(stated) == model_of(expected)
 
 
 def _is_under(fields: dict[str, Node], policy: Policy) -> bool:

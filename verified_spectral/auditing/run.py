@@ -18,7 +18,8 @@ from verified_spectral.auditing.parallel import run_all
 from verified_spectral.auditing.result import Audit
 from verified_spectral.auditing.trial import Learner, Trial
 from verified_spectral.automata import Automaton, Basis
-from verified_spectral.automata.basis import checked_basis, string_basis
+from verified_spectral.automata.automaton import model_of
+from verified_spectral.automata.basis import block_of, checked_basis, string_basis
 from verified_spectral.automata.environment import Environment
 from verified_spectral.common.arguments import DEFAULT_SECONDS, whole
 from verified_spectral.common.errors import InputError
@@ -55,7 +56,7 @@ def perform(request: Request) -> Audit:
     subject = certifiable(request.model, request.policy)
     _require_consistent(request, subject)
     if request.strings:
-        basis = string_basis(request.basis, subject._model)
+        basis = string_basis(request.basis, model_of(subject))
     else:
         basis = checked_basis(request.basis, subject.alphabet)
     # `certify` may shorten an environment's default basis, which fixes the data's length.
@@ -130,7 +131,7 @@ def _require_consistent(request: Request, subject: Automaton | Environment) -> N
 
 def _learnable_rank(certificate: Certificate) -> int | None:
     claims, basis = certificate.summary(), certificate.basis
-    usable = () in basis._block.inner_prefixes and () in basis.suffixes
+    usable = () in block_of(basis).inner_prefixes and () in basis.suffixes
     return claims["rank"] if usable and claims["rank_length"] is not None else None
 
 

@@ -12,6 +12,7 @@ import numpy as np
 from verified_spectral.auditing.expectation import average_weights, own_weights
 from verified_spectral.auditing.experiment import Experiment, Seed
 from verified_spectral.automata import Automaton, Basis
+from verified_spectral.automata.automaton import model_of
 from verified_spectral.automata.matrices import FloatArray
 from verified_spectral.checker.inputs.model import Model, Word
 from verified_spectral.common.errors import InputError
@@ -37,7 +38,7 @@ def trajectory_experiment(
 ) -> Experiment:
     """`draw(symbols, seed)` is a user's sampler, in place of ours."""
     symbols = length + basis.window - 1
-    expected = average_weights(automaton._model, length)
+    expected = average_weights(model_of(automaton), length)
 
     def estimate(trajectory: IndexArray) -> FloatArray:
         return count_block(in_chunks(trajectory), basis)
@@ -64,7 +65,7 @@ def _drawn_by_user(
 
 
 def strings_experiment(automaton: Automaton, basis: Basis, count: int) -> Experiment:
-    model = automaton._model
+    model = model_of(automaton)
     end = model.alphabet.index(str(model.end_symbol))
     weights, ours = own_weights(model), sampler(automaton)
 

@@ -1,9 +1,10 @@
 """The weighted automaton that users hold."""
 
 from collections.abc import Iterable, Mapping
+from copy import copy
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from flint import fmpq
@@ -27,6 +28,8 @@ from verified_spectral.common.wording import counted
 
 FORMAT_VERSION = 1
 
+W = TypeVar("W", bound="Weighted")
+
 
 @dataclass(frozen=True)
 class Origin:
@@ -42,8 +45,33 @@ class Origin:
     # Optional keys of the model file, as plain JSON; `save` writes them back.
     annotations: Mapping[str, Any] = field(default_factory=dict)
 
+    @property
+    def learned(self) -> bool:
+        """Whether the weights are estimates, which sum to 1 only approximately."""
+        return bool(self.annotations.get("learned"))
 
-class Automaton:
+
+class Weighted:
+    """What automata, environments and policies share: exact weights, and where they came from."""
+
+    _model: Model
+    _origin: Origin
+
+    @property
+    def alphabet(self) -> tuple[str, ...]:
+        return self._model.alphabet
+
+    @property
+    def states(self) -> int:
+        return self._model.states
+
+    @property
+    def notices(self) -> tuple[str, ...]:
+        """What was repaired, dropped or assumed when the model was read or learned."""
+        return self._origin.notices
+
+
+class Automaton(Weighted):
     """A weighted automaton ⟨α, β, {A_σ}⟩ with exact weights; `transitions[symbol][from][to]`.
 
     Weights may be integers, fractions, strings such as "1/3", or floats, which stand for their
@@ -78,26 +106,6 @@ class Automaton:
         )
         self._origin = Origin()
 
-    @classmethod
-    def _from_model(cls, model: Model, origin: Origin | None = None) -> "Automaton":
-        automaton = cls.__new__(cls)
-        automaton._model = model
-        automaton._origin = origin or Origin()
-        return automaton
-
-    @property
-    def alphabet(self) -> tuple[str, ...]:
-        return self._model.alphabet
-
-    @property
-    def states(self) -> int:
-        return self._model.states
-
-    @property
-    def notices(self) -> tuple[str, ...]:
-        """What was repaired, dropped or assumed when the model was read or learned."""
-        return self._origin.notices
-
     def weight(self, word: WordLike) -> Fraction:
         """f(w) = α A_w β, exactly: for a stochastic model, the probability of starting with w."""
         return to_fraction(self._model.weight(encode_words([word], self.alphabet)[0]))
@@ -131,6 +139,30 @@ class Automaton:
     def __repr__(self) -> str:
         states, symbols = counted(self.states, "state"), counted(len(self.alphabet), "symbol")
         return f"<Automaton: {states}, {symbols}>"
+
+
+# The rest of the library reads and builds models through these, so that the classes' public
+# members stay few.
+
+
+def model_of(weighted: Weighted) -> Model:
+    return weighted._model
+
+
+def origin_of(weighted: Weighted) -> Origin:
+    return weighted._origin
+
+
+def with_origin(weighted: W, origin: Origin) -> W:
+    changed = copy(weighted)
+    changed._origin = origin
+    return changed
+
+
+def automaton_of(model: Model, origin: Origin | None = None) -> Automaton:
+    automaton = Automaton.__new__(Automaton)
+    automaton._model, automaton._origin = model, origin or Origin()
+    return automaton
 
 
 def model_document(model: Model) -> dict[str, Any]:

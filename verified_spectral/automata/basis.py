@@ -91,6 +91,11 @@ class Basis:
         return f"<Basis: {describe(self)}>"
 
 
+def block_of(basis: Basis) -> Block:
+    """The basis as the checker and the numerical loops take it."""
+    return basis._block
+
+
 def describe(basis: Basis) -> str:
     return (
         f"{len(basis.prefixes):,} prefixes up to length {len(basis.prefixes[-1])}, "

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 from flint import fmpq
 
-from verified_spectral.automata.automaton import Origin
+from verified_spectral.automata.automaton import Origin, model_of, origin_of
 from verified_spectral.automata.environment import Environment
 from verified_spectral.automata.matrices import to_float
 from verified_spectral.automata.policy import Policy, aligned
+from verified_spectral.automata.step_model import conditional_of, from_conditional
 from verified_spectral.checker.inputs.environment import Conditional, Coupling
 from verified_spectral.checker.inputs.model import dot
 from verified_spectral.checker.inputs.parsing import Malformed, Rejected
@@ -35,17 +36,17 @@ def couple(environment: object, policy: object = None) -> Coupled:
             file=getattr(getattr(environment, "_origin", None), "source", None),
         )
     controller = policy_for(environment, policy)
-    origin, conditional = environment._origin, environment._conditional
+    origin, conditional = origin_of(environment), conditional_of(environment)
     notices = [*origin.notices, *controller.notices]
     try:
-        if environment._learned:
-            conditional = _normalised(environment, controller._conditional)
+        if origin_of(environment).learned:
+            conditional = _normalised(environment, conditional_of(controller))
             notices.append("Adjusted the learned environment so that its predictions sum to 1.")
-        coupling = Coupling(conditional, controller._conditional)
+        coupling = Coupling(conditional, conditional_of(controller))
         coupling.require_stochastic()
     except (Malformed, Rejected) as error:
         raise InputError(str(error), file=origin.source) from None
-    repaired = origin.repaired or controller._origin.repaired or environment._learned
+    repaired = origin.repaired or origin_of(controller).repaired or origin_of(environment).learned
     return Coupled(coupling, Origin(origin.source, tuple(notices), repaired))
 
 
@@ -55,15 +56,18 @@ def policy_for(environment: Environment, policy: object) -> Policy:
         return Policy.uniform(environment.observations, environment.actions)
     if not isinstance(policy, Policy):
         raise InputError(f"expected a Policy, found {type(policy).__name__}", place="policy")
-    model = environment._model
+    model = model_of(environment)
     belief = model.initial if model.has_probabilistic_form else None
     return aligned(policy, environment.observations, environment.actions, belief=belief)
 
 
 def is_environment_of(coupling: Coupling, environment: Environment) -> bool:
     """Whether joining `environment` to the coupling's policy gives the coupling."""
-    if not environment._learned or environment.alphabet != coupling.environment.model.alphabet:
-        return environment._conditional == coupling.environment
+    if (
+        not origin_of(environment).learned
+        or environment.alphabet != coupling.environment.model.alphabet
+    ):
+        return conditional_of(environment) == coupling.environment
     try:
         return _normalised(environment, coupling.policy) == coupling.environment
     except Rejected:
@@ -73,10 +77,10 @@ def is_environment_of(coupling: Coupling, environment: Environment) -> bool:
 def is_policy_of(coupling: Coupling, policy: Policy) -> bool:
     """Whether joining `policy` to the coupling's environment gives the coupling."""
     try:
-        named = policy_for(Environment._from_conditional(coupling.environment), policy)
+        named = policy_for(from_conditional(Environment, coupling.environment), policy)
     except InputError:
         return False
-    return named._conditional == coupling.policy
+    return conditional_of(named) == coupling.policy
 
 
 def _normalised(environment: Environment, policy: Conditional) -> Conditional:
@@ -84,7 +88,7 @@ def _normalised(environment: Environment, policy: Conditional) -> Conditional:
 
     Each A_σ gains (wanted − A_σβ)·α, which sets A_σβ to the wanted vector since αβ = 1.
     """
-    conditional, model = environment._conditional, environment._model
+    conditional, model = conditional_of(environment), model_of(environment)
     mass = dot(model.initial, model.final)
     if mass <= 0:
         raise Rejected("the empty word's weight is not positive")

@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from flint import fmpq
 
-from verified_spectral.automata.automaton import Automaton, Origin
+from verified_spectral.automata.automaton import Automaton, Origin, automaton_of, model_of
 from verified_spectral.automata.matrices import FloatArray, float_matrix, float_vector
 from verified_spectral.automata.step_model import (
     ControlledModel,
     Steps,
     checked_pairs,
     exact_conditional,
+    from_conditional,
     positions,
 )
 from verified_spectral.checker.inputs.environment import MAX_PRODUCT_ENTRIES, Conditional
@@ -46,17 +47,11 @@ class Environment(ControlledModel):
         transitions: Mapping[Any, object],
         final: object = None,
     ) -> None:
-        self._conditional = exact_conditional(observations, actions, initial, transitions, final)
-        self._origin = Origin()
-
-    @property
-    def _learned(self) -> bool:
-        """Whether the weights are estimates, which sum to 1 only approximately."""
-        return bool(self._origin.annotations.get("learned"))
+        self._hold(exact_conditional(observations, actions, initial, transitions, final))
 
     def to_arrays(self) -> tuple[FloatArray, FloatArray, FloatArray]:
         """(initial, transitions, final) in floats; `transitions[observation, action, from, to]`."""
-        initial, transitions, final = Automaton._from_model(self._model).to_arrays()
+        initial, transitions, final = automaton_of(self._model).to_arrays()
         shape = len(self.observations), len(self.actions), self.states, self.states
         return initial, transitions.reshape(shape), final
 
@@ -110,7 +105,7 @@ class Environment(ControlledModel):
         from verified_spectral.automata.coupling import couple  # which imports this module
 
         coupled = couple(self, policy)
-        return Automaton._from_model(coupled.coupling.product, coupled.origin)
+        return automaton_of(coupled.coupling.product, coupled.origin)
 
 
 def pomdp_environment(
@@ -135,7 +130,7 @@ def pomdp_environment(
                     entries = transitions[observation * len(actions) + action]
                     entries[source, target] = chance * likelihood
     model = Model(alphabet, tuple(start), (fmpq(1),) * len(start), transitions)
-    return Environment._from_conditional(Conditional(observations, actions, model), origin)
+    return from_conditional(Environment, Conditional(observations, actions, model), origin)
 
 
 def learned_environment(
@@ -145,5 +140,5 @@ def learned_environment(
     notices: tuple[str, ...] = (),
 ) -> Environment:
     origin = Origin(notices=notices, annotations={"learned": True})
-    conditional = Conditional(observations, actions, automaton._model)
-    return Environment._from_conditional(conditional, origin)
+    conditional = Conditional(observations, actions, model_of(automaton))
+    return from_conditional(Environment, conditional, origin)

@@ -7,13 +7,14 @@ from typing import Any
 
 from flint import fmpq
 
-from verified_spectral.automata.automaton import Origin
+from verified_spectral.automata.automaton import Origin, model_of, origin_of
 from verified_spectral.automata.policy_graph import PolicyGraph
 from verified_spectral.automata.step_model import (
     ControlledModel,
     checked_names,
     checked_pairs,
     exact_conditional,
+    from_conditional,
     positions,
 )
 from verified_spectral.checker.inputs.environment import (
@@ -50,8 +51,7 @@ class Policy(ControlledModel):
         initial: object,
         transitions: Mapping[Any, object],
     ) -> None:
-        self._conditional = exact_conditional(observations, actions, initial, transitions, None)
-        self._origin = Origin()
+        self._hold(exact_conditional(observations, actions, initial, transitions, None))
         try:
             require_policy(self._conditional)
         except Rejected as error:
@@ -62,14 +62,14 @@ class Policy(ControlledModel):
         """The policy that draws every action independently and uniformly."""
         names = checked_names(observations, "observations"), checked_names(actions, "actions")
         checked_pairs(*names)
-        return cls._from_conditional(uniform_policy(*names))
+        return from_conditional(cls, uniform_policy(*names))
 
     @classmethod
     def _from_graph(cls, graph: PolicyGraph, source: str) -> "Policy":
         observations = tuple(map(str, range(len(graph.successors[0]))))
         actions = tuple(map(str, range(max(graph.actions) + 1)))
         conditional = graph.conditional(observations, actions, graph.start(None)[0])
-        policy = cls._from_conditional(conditional, Origin(source))
+        policy = from_conditional(cls, conditional, Origin(source))
         policy._graph = graph
         return policy
 
@@ -86,7 +86,7 @@ class Policy(ControlledModel):
         share = exact(rate, "exploration")
         if not 0 <= share <= 1:
             raise InputError(f"must be from 0 to 1, found {rate}", place="exploration")
-        policy = Policy._from_conditional(_mixed(self._conditional, share), self._origin)
+        policy = from_conditional(Policy, _mixed(self._conditional, share), self._origin)
         policy._graph, policy._rate = self._graph, 1 - (1 - self._rate) * (1 - share)
         return policy
 
@@ -103,10 +103,10 @@ def aligned(
 
     A graph starts in the node `start`, or else in the best node for `belief`.
     """
-    origin = policy._origin
+    origin = origin_of(policy)
     try:
         if policy._graph is None:
-            return Policy._from_conditional(_reordered(policy, observations, actions), origin)
+            return from_conditional(Policy, _reordered(policy, observations, actions), origin)
         start, notices = policy._graph.start(belief) if start is None else (start, [])
         conditional = policy._graph.conditional(observations, actions, start)
     except InputError as error:
@@ -117,7 +117,7 @@ def aligned(
             f"the controller then returns to its start, node {start}."
         )
     origin = replace(origin, notices=(*origin.notices, *notices))
-    return Policy._from_conditional(_mixed(conditional, policy._rate), origin)
+    return from_conditional(Policy, _mixed(conditional, policy._rate), origin)
 
 
 def _reordered(
@@ -128,14 +128,14 @@ def _reordered(
     rows = positions(observations, policy.observations, "observation", "policy")
     # An action that the policy does not name is one that it never takes.
     columns = {action: column for column, action in enumerate(policy.actions)}
-    matrices = policy._model.transitions
+    matrices = model_of(policy).transitions
     transitions = tuple(
         matrices[row * len(columns) + columns[action]] if action in columns else {}
         for row in rows
         for action in actions
     )
     alphabet = checked_pairs(observations, actions, policy.states)
-    model = replace(policy._model, alphabet=alphabet, transitions=transitions)
+    model = replace(model_of(policy), alphabet=alphabet, transitions=transitions)
     return Conditional(observations, actions, model)
 
 

@@ -4,14 +4,14 @@ from dataclasses import replace
 
 from flint import fmpq
 
-from verified_spectral.automata.automaton import Automaton
+from verified_spectral.automata.automaton import Automaton, model_of
 from verified_spectral.automata.structure import has_fixed_coordinates, on_states
 from verified_spectral.checker.inputs.model import apply
 
 
 def with_unit_finals(automaton: Automaton) -> Automaton:
     """The equivalent model with β all ones, if no weight is negative and Aβ = β; else itself."""
-    model = automaton._model
+    model = model_of(automaton)
     final = model.final
     weights = (weight for entries in model.transitions for weight in entries.values())
     if (

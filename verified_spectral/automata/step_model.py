@@ -2,9 +2,16 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, TypeVar
 
-from verified_spectral.automata.automaton import FORMAT_VERSION, Automaton, Origin
+from verified_spectral.automata.automaton import (
+    FORMAT_VERSION,
+    Automaton,
+    Origin,
+    Weighted,
+    automaton_of,
+    model_of,
+)
 from verified_spectral.automata.display import model_card
 from verified_spectral.automata.matrices import exact_entries, matrix_documents
 from verified_spectral.automata.words import checked_alphabet, encode_words
@@ -23,23 +30,18 @@ from verified_spectral.common.wording import counted
 Steps = str | Iterable[str | int | Sequence[str]]
 
 
-class ControlledModel:
-    """An automaton over pairs, with `transitions[observation][action][from][to]`."""
+class ControlledModel(Weighted):
+    """An automaton over pairs, with `transitions[observation][action][from][to]`.
+
+    Its alphabet is the pairs, named "observation/action"; the action varies fastest.
+    """
 
     _KIND: ClassVar[str]
     _conditional: Conditional
-    _origin: Origin
 
-    @classmethod
-    def _from_conditional(cls, conditional: Conditional, origin: Origin | None = None) -> Self:
-        model = cls.__new__(cls)
-        model._conditional = conditional
-        model._origin = origin or Origin()
-        return model
-
-    @property
-    def _model(self) -> Model:
-        return self._conditional.model
+    def _hold(self, conditional: Conditional, origin: Origin | None = None) -> None:
+        self._conditional, self._model = conditional, conditional.model
+        self._origin = origin or Origin()
 
     @property
     def observations(self) -> tuple[str, ...]:
@@ -49,23 +51,9 @@ class ControlledModel:
     def actions(self) -> tuple[str, ...]:
         return self._conditional.actions
 
-    @property
-    def alphabet(self) -> tuple[str, ...]:
-        """The pairs, named "observation/action"; the action varies fastest."""
-        return self._model.alphabet
-
-    @property
-    def states(self) -> int:
-        return self._model.states
-
-    @property
-    def notices(self) -> tuple[str, ...]:
-        """What was repaired or assumed when the model was read or learned."""
-        return self._origin.notices
-
     def weight(self, steps: Steps) -> Fraction:
         """Exactly, P(observations | actions) for an environment and the reverse for a policy."""
-        return Automaton._from_model(self._model).weight(self._encode(steps))
+        return automaton_of(self._model).weight(self._encode(steps))
 
     def save(self, path: PathLike) -> None:
         """Writes a model file, whole or not at all."""
@@ -100,6 +88,19 @@ class ControlledModel:
         )
 
 
+C = TypeVar("C", bound=ControlledModel)
+
+
+def conditional_of(model: ControlledModel) -> Conditional:
+    return model._conditional
+
+
+def from_conditional(kind: type[C], conditional: Conditional, origin: Origin | None = None) -> C:
+    model = kind.__new__(kind)
+    model._hold(conditional, origin)
+    return model
+
+
 def checked_names(names: object, place: str) -> tuple[str, ...]:
     if isinstance(names, str | Mapping) or not isinstance(names, Iterable):
         raise InputError("expected a list of names", place=place)
@@ -127,7 +128,7 @@ def exact_conditional(
 ) -> Conditional:
     """From the forms that users hold. Nothing is asked of the weights' signs or sums."""
     seen, taken = checked_names(observations, "observations"), checked_names(actions, "actions")
-    ends = Automaton(alphabet="a", initial=initial, final=final, transitions={"a": {}})._model
+    ends = model_of(Automaton(alphabet="a", initial=initial, final=final, transitions={"a": {}}))
     alphabet = checked_pairs(seen, taken, ends.states)
     matrices = tuple(
         exact_entries(matrix, place, ends.states)

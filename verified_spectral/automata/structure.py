@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from verified_spectral.automata.automaton import Automaton
+from verified_spectral.automata.automaton import Automaton, automaton_of, model_of, origin_of
 from verified_spectral.checker.arithmetic.graph import distances
 from verified_spectral.checker.inputs.model import Model
 
 
 def without_unreachable(automaton: Automaton) -> Automaton:
     """Drops the states that no path from the start reaches, with a notice."""
-    model = automaton._model
+    model = model_of(automaton)
     starts = [state for state, weight in enumerate(model.initial) if weight]
     kept = sorted(distances(model.successors, starts))
     if len(kept) in (0, model.states) or has_fixed_coordinates(automaton):
@@ -34,16 +34,16 @@ def without_unreachable(automaton: Automaton) -> Automaton:
 
 def has_fixed_coordinates(automaton: Automaton) -> bool:
     """A cone or Kraus operators in the file are written in the file's own coordinates."""
-    return bool(automaton._origin.annotations.keys() & {"cone", "kraus"})
+    return bool(origin_of(automaton).annotations.keys() & {"cone", "kraus"})
 
 
 def on_states(automaton: Automaton, model: Model, kept: Sequence[int], notice: str) -> Automaton:
     """`model`, whose states are the `kept` ones of `automaton`, with their numbers and names."""
-    origin, numbering = automaton._origin, source_indices(automaton)
+    origin, numbering = origin_of(automaton), source_indices(automaton)
     annotations = dict(origin.annotations)
     if isinstance(names := annotations.get("states"), list):
         annotations["states"] = [names[state] for state in kept]
-    return Automaton._from_model(
+    return automaton_of(
         model,
         replace(
             origin,
@@ -56,4 +56,4 @@ def on_states(automaton: Automaton, model: Model, kept: Sequence[int], notice: s
 
 def source_indices(automaton: Automaton) -> tuple[int, ...]:
     """Each state's index in the file that the model came from."""
-    return automaton._origin.state_indices or tuple(range(automaton.states))
+    return origin_of(automaton).state_indices or tuple(range(automaton.states))

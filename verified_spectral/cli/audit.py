@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from verified_spectral.api.certification import certifiable
+from verified_spectral.automata.automaton import model_of
 from verified_spectral.automata.basis import describe
 from verified_spectral.cli import options
 from verified_spectral.cli.controlled import PolicyChoice, policy_options
@@ -84,7 +85,7 @@ def command(
     with redirect_stdout(sys.stderr), progress("Auditing", total) as advance:
         request = Request(
             model=subject,
-            basis=basis.for_model(subject._model, strings=settings["strings"]),
+            basis=basis.for_model(model_of(subject), strings=settings["strings"]),
             policy=policy.load(strict=strict),
             learner=None if learner is None else _imported(learner),
             budget=seconds(budget, "--budget"),

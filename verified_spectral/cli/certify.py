@@ -19,6 +19,7 @@ from verified_spectral.api.certification import (
     certify,
 )
 from verified_spectral.automata import Automaton
+from verified_spectral.automata.automaton import model_of
 from verified_spectral.automata.basis import describe
 from verified_spectral.cli import options
 from verified_spectral.cli.controlled import PolicyChoice, policy_options
@@ -83,7 +84,7 @@ def command(
         subject, extra["repair"], _ = outcome
     certificate = certify(
         subject,
-        basis=basis.for_model(subject._model, strings=strings),
+        basis=basis.for_model(model_of(subject), strings=strings),
         length=DEFAULT_LENGTH if length is None else length,
         delta=delta,
         target_error=target_error,

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from verified_spectral.automata.automaton import model_of
 from verified_spectral.cli import controlled
 from verified_spectral.cli.data_options import symbols_option
 from verified_spectral.cli.options import json_option
@@ -47,7 +48,7 @@ def command(
     notices = [*loaded.notices, *file.notices]
     if isinstance(file, StringsFile):
         scores = score_strings(loaded, file.strings)
-        if loaded._model.end_symbol is None:
+        if model_of(loaded).end_symbol is None:
             notices.append("The model never stops, so each string is scored as a prefix.")
     else:
         with progress("Scoring", file.length) as advance:

@@ -5,6 +5,7 @@ from fractions import Fraction
 from typing import Any
 
 from verified_spectral.automata import Automaton
+from verified_spectral.automata.automaton import automaton_of
 from verified_spectral.checker.cones.semidefinite import order_of
 from verified_spectral.checker.mixing.geometry import Geometry
 from verified_spectral.cones.kinds import Cone, Lorentz, Polyhedral, Semidefinite
@@ -21,7 +22,7 @@ class Found:
     @property
     def automaton(self) -> Automaton:
         """The equivalent automaton in whose coordinates `cone` is written."""
-        return Automaton._from_model(self._geometry.model)
+        return automaton_of(self._geometry.model)
 
     @property
     def cone(self) -> Cone:
@@ -46,7 +47,7 @@ class Found:
     def probabilistic(self) -> Automaton | None:
         """An equivalent automaton with no negative weight, if a polyhedral cone was found."""
         model = self._geometry.probabilistic
-        return None if model is None else Automaton._from_model(model)
+        return None if model is None else automaton_of(model)
 
     def __repr__(self) -> str:
         rate = "no mixing" if self.gamma is None else f"γ_β ≈ {float(self.gamma[1]):.6g}"

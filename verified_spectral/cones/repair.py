@@ -7,7 +7,7 @@ import numpy as np
 from flint import fmpq
 
 from verified_spectral.automata import Automaton
-from verified_spectral.automata.automaton import Origin
+from verified_spectral.automata.automaton import Origin, automaton_of, model_of
 from verified_spectral.automata.matrices import FloatArray
 from verified_spectral.checker.cones.algebra import Dense
 from verified_spectral.common.arguments import DEFAULT_SECONDS
@@ -56,7 +56,7 @@ def nearby_stochastic(
         f"{report['word_length']} moved by {report['total_variation']:.2g} in total variation."
     )
     origin = Origin(notices=(notice,), annotations=annotations_for(found.witness))
-    return Automaton._from_model(search.automaton._model, origin), report, found
+    return automaton_of(model_of(search.automaton), origin), report, found
 
 
 def _least_smoothing(
@@ -87,7 +87,7 @@ class _Family:
 
     def __init__(self, automaton: Automaton) -> None:
         self._automaton = automaton
-        model = Dense.of(automaton._model)
+        model = Dense.of(model_of(automaton))
         if not is_normalised(model):
             model = minimal_chart(model).exact
         self.was_normalised = is_normalised(model)
@@ -100,7 +100,7 @@ class _Family:
         chart = Chart(self._model)
         self._shares, self._reset = _shares(chart, chart.centre), initial
         # A model of finite strings must go on returning to α.
-        if automaton._model.end_symbol is None:
+        if model_of(automaton).end_symbol is None:
             centre = rounded(chart.centre, 30 - round(np.log2(np.abs(chart.centre).max())))
             self._reset = centre + initial * (1 - (centre * model.final)[0, 0])
 
@@ -115,7 +115,7 @@ class _Family:
             model.final,
             tuple(matrix * (1 - share) + restart * p for matrix, p in pairs),
         )
-        return Automaton._from_model(minimal_chart(smooth).exact.named_like(self._automaton._model))
+        return automaton_of(minimal_chart(smooth).exact.named_like(model_of(self._automaton)))
 
 
 def _shares(chart: Chart, state: FloatArray) -> list[fmpq]:

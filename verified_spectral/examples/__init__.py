@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from verified_spectral.automata import Automaton
-from verified_spectral.automata.automaton import Origin
+from verified_spectral.automata.automaton import Origin, with_origin
 from verified_spectral.automata.environment import Environment
 from verified_spectral.examples import controlled, processes
 
@@ -23,6 +23,4 @@ def names() -> tuple[str, ...]:
 
 
 def example(name: str) -> Automaton | Environment:
-    model = _EXAMPLES[name]()
-    model._origin = Origin(source=name)
-    return model
+    return with_origin(_EXAMPLES[name](), Origin(source=name))

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from flint import fmpq
 
-from verified_spectral.automata.automaton import Automaton, Origin
+from verified_spectral.automata.automaton import Automaton, Origin, automaton_of
 from verified_spectral.automata.matrices import (
     FloatArray,
     exact_entries,
@@ -136,7 +136,7 @@ class Chain:
         ]
         ones = (fmpq(1),) * len(self._words)
         model = Model(self._words, self._initial, ones, tuple(transitions))
-        return Automaton._from_model(model, self._origin)
+        return automaton_of(model, self._origin)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Chain):

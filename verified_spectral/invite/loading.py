@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from flint import fmpq
 
-from verified_spectral.automata.automaton import Automaton, Origin
+from verified_spectral.automata.automaton import Automaton, Origin, model_of, origin_of
 from verified_spectral.automata.structure import source_indices
 from verified_spectral.checker.inputs.model import Entries, Model
 from verified_spectral.checker.inputs.parsing import Rejected
@@ -34,7 +34,7 @@ def load(source: object) -> Chain:
     if isinstance(source, str) and source in TOY_GRAPHS and not os.path.isfile(source):
         return _uniform_walk(TOY_GRAPHS[source])
     automaton = load_automaton(source)
-    with naming(automaton._origin.source):
+    with naming(origin_of(automaton).source):
         return _as_chain(automaton)
 
 
@@ -44,7 +44,7 @@ def _uniform_walk(adjacent: Callable[[int, int], bool]) -> Chain:
 
 
 def _as_chain(automaton: Automaton) -> Chain:
-    model, origin = automaton._model, automaton._origin
+    model, origin = model_of(automaton), origin_of(automaton)
     if not model.has_probabilistic_form:
         raise InputError("INVITE needs a Markov chain, but the weights are not probabilities")
     try:
@@ -63,7 +63,7 @@ def _as_chain(automaton: Automaton) -> Chain:
 
 def _chain_of_states(automaton: Automaton) -> Chain | None:
     """A transition matrix is read as emitting the state entered, but a list starts at the start."""
-    model, symbols = automaton._model, source_indices(automaton)
+    model, symbols = model_of(automaton), source_indices(automaton)
     if max(symbols) >= len(model.alphabet) or any(
         symbols[target] != symbol
         for symbol, entries in enumerate(model.transitions)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from verified_spectral.automata.automaton import Automaton
+from verified_spectral.automata.automaton import origin_of, with_origin
 from verified_spectral.automata.basis import Basis, require_basis
 from verified_spectral.automata.matrices import FloatArray
 from verified_spectral.common.errors import InputError
@@ -53,4 +53,4 @@ def learn(
         return controlled.learn_environment(trajectory, rank=rank, basis=basis, policy=policy)
     sample = sample_of(trajectory, None if basis is None else basis.alphabet)
     learned = fit(sample, rank=rank, basis=basis).automaton
-    return Automaton._from_model(learned._model, replace(learned._origin, notices=sample.notices))
+    return with_origin(learned, replace(origin_of(learned), notices=sample.notices))

@@ -5,7 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-from verified_spectral.automata.basis import Basis
+from verified_spectral.automata.basis import Basis, block_of
 from verified_spectral.learning.moments import MomentCounter, Moments
 from verified_spectral.learning.sample import Sample
 from verified_spectral.learning.spectral import Factorisation, factorise, require_learnable
@@ -98,7 +98,7 @@ def restarting(weights: Weights, end: int) -> Weights:
 def _with_end_symbol(basis: Basis, alphabet: tuple[str, ...]) -> Basis:
     """A basis for strings: a prefix may also begin a string, and a suffix may also end one."""
     end = len(alphabet) - 1
-    inner = basis._block.inner_prefixes
+    inner = block_of(basis).inner_prefixes
     longest_inner, longest_suffix = max(1, len(inner[-1])), max(1, len(basis.suffixes[-1]))
     rows = [*inner, *((end, *prefix) for prefix in inner if len(prefix) < longest_inner)]
     endings = [(*suffix, end) for suffix in basis.suffixes if len(suffix) < longest_suffix]

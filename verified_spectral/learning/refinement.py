@@ -11,7 +11,7 @@ from itertools import cycle, islice, pairwise
 import numpy as np
 from flint import fmpq
 
-from verified_spectral.automata.automaton import Automaton
+from verified_spectral.automata.automaton import Automaton, automaton_of
 from verified_spectral.automata.matrices import FloatArray, decimal_law
 from verified_spectral.checker.inputs.model import Model
 from verified_spectral.common.compiled import compiled
@@ -176,4 +176,4 @@ def probabilistic_automaton(weights: Weights, alphabet: tuple[str, ...], end: in
             matrix.update(((source, target), edge) for target, edge in enumerate(edges))
     end_symbol = alphabet[end] if end >= 0 else None
     model = Model(alphabet, tuple(initial), (fmpq(1),) * states, matrices, end_symbol)
-    return Automaton._from_model(model)
+    return automaton_of(model)

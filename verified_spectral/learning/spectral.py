@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from verified_spectral.automata.automaton import Automaton
-from verified_spectral.automata.basis import Basis
+from verified_spectral.automata.basis import Basis, block_of
 from verified_spectral.automata.matrices import FloatArray
 from verified_spectral.checker.inputs.model import Word
 from verified_spectral.common.arguments import whole
@@ -44,7 +44,7 @@ def numerical_rank(singular_values: FloatArray) -> int:
 
 def require_learnable(basis: Basis, rank: int = 1) -> None:
     """Raises unless the basis has the shape that Algorithm 1 needs for this rank."""
-    inner = basis._block.inner_prefixes
+    inner = block_of(basis).inner_prefixes
     if () not in inner or () not in basis.suffixes:
         raise InputError(
             "to learn from it, the prefixes must include ε and every symbol, and the suffixes ε",
@@ -64,7 +64,7 @@ def factorise(block: FloatArray, basis: Basis, most_rank: int, start: Word = ())
     The automaton begins in the state that follows the prefix `start`.
     """
     require_learnable(basis)
-    inner = basis._block.inner_prefixes
+    inner = block_of(basis).inner_prefixes
     row = {prefix: index for index, prefix in enumerate(basis.prefixes)}
     core = block[[row[prefix] for prefix in inner]]
     left, singular_values, right = np.linalg.svd(core, full_matrices=False)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from verified_spectral.automata.automaton import Automaton
+from verified_spectral.automata.automaton import Automaton, automaton_of
 from verified_spectral.automata.matrices import FloatArray, float_vector
 from verified_spectral.checker.inputs.environment import Conditional, Coupling, uniform_policy
 from verified_spectral.common.compiled import compiled
@@ -98,7 +98,7 @@ def first_impossible_move(policy: Controller, symbols: IndexArray, states: Index
 
 def uniformly_driven(environment: Conditional) -> Automaton:
     policy = uniform_policy(environment.observations, environment.actions)
-    return Automaton._from_model(Coupling(environment, policy).product)
+    return automaton_of(Coupling(environment, policy).product)
 
 
 def environment_filter(environment: Conditional) -> Filter:

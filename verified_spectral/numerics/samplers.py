@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from verified_spectral.automata.automaton import Automaton
+from verified_spectral.automata.automaton import Automaton, model_of, origin_of
 from verified_spectral.automata.words import spell
 from verified_spectral.common.arguments import whole
 from verified_spectral.common.errors import InputError
@@ -63,7 +63,7 @@ class _ChainSampler(Sampler):
     """Follows the hidden state of a non-negative model."""
 
     def __init__(self, automaton: Automaton) -> None:
-        self._table = AliasTable.of(Edges.of(automaton._model))
+        self._table = AliasTable.of(Edges.of(model_of(automaton)))
 
     def _stream(self, bits: np.random.SFC64) -> Stream:
         generator = np.array(bits.state["state"]["state"], dtype=np.uint64)
@@ -83,7 +83,7 @@ class _SignedSampler(Sampler):
     def __init__(self, automaton: Automaton) -> None:
         self.filter = Filter.of(Weights.of(automaton))
         self.disturbed = self.filter.disturbed()
-        self.alphabet, self.source = automaton.alphabet, automaton._origin.source
+        self.alphabet, self.source = automaton.alphabet, origin_of(automaton).source
 
     def _stream(self, bits: np.random.SFC64) -> Stream:
         return _SignedStream(self, np.random.Generator(bits)).fill

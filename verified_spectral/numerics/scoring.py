@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from flint import fmpq, fmpq_mat
 
-from verified_spectral.automata.automaton import Automaton
+from verified_spectral.automata.automaton import Automaton, model_of
 from verified_spectral.checker.inputs.model import Model
 from verified_spectral.numerics.filtering import (
     Filter,
@@ -73,13 +73,13 @@ class Scorer:
             if really_negative(least[:reached], other_least[:reached]).any():
                 raise _NotStochastic
             if not sure.all():
-                return _signed_exactly(self._automaton._model, chunks())
+                return _signed_exactly(model_of(self._automaton), chunks())
             total += float(np.log(chances).sum())
         return total
 
     @cached_property
     def _chain(self) -> Chain:
-        return Chain.of(Edges.of(self._automaton._model), len(self._automaton.alphabet))
+        return Chain.of(Edges.of(model_of(self._automaton)), len(self._automaton.alphabet))
 
     @cached_property
     def _filter(self) -> Filter:

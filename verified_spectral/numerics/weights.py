@@ -6,7 +6,13 @@ from enum import Enum, auto
 import numpy as np
 from flint import fmpq
 
-from verified_spectral.automata.automaton import Automaton, Origin
+from verified_spectral.automata.automaton import (
+    Automaton,
+    Origin,
+    automaton_of,
+    model_of,
+    origin_of,
+)
 from verified_spectral.automata.matrices import FloatArray
 from verified_spectral.checker.inputs.model import Model
 from verified_spectral.checker.inputs.parsing import Rejected
@@ -28,8 +34,8 @@ class Kind(Enum):
 
 
 def kind_of(automaton: Automaton) -> Kind:
-    model = automaton._model
-    if automaton._origin.annotations.get("learned"):
+    model = model_of(automaton)
+    if origin_of(automaton).learned:
         return Kind.APPROXIMATE
     try:
         model.require_normalised()
@@ -42,7 +48,7 @@ def kind_of(automaton: Automaton) -> Kind:
 
 def end_index(automaton: Automaton) -> int:
     """The index of the symbol that ends a string, or −1 if the model never stops."""
-    end_symbol = automaton._model.end_symbol
+    end_symbol = model_of(automaton).end_symbol
     return -1 if end_symbol is None else automaton.alphabet.index(end_symbol)
 
 
@@ -85,7 +91,7 @@ class Weights:
             raise InputError(
                 f"a signed or learned model may have {MAX_DENSE_WEIGHTS:,} weights at most, "
                 "zeros included",
-                file=automaton._origin.source,
+                file=origin_of(automaton).source,
             )
         return cls(*automaton.to_arrays())
 
@@ -101,7 +107,7 @@ class Weights:
             for matrix in self.transitions
         )
         model = Model(alphabet, _exact(self.initial), _exact(self.final), matrices, end_symbol)
-        return Automaton._from_model(model, Origin(annotations={"learned": True}))
+        return automaton_of(model, Origin(annotations={"learned": True}))
 
 
 def _exact(values: FloatArray) -> tuple[fmpq, ...]:

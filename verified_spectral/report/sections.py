@@ -9,6 +9,7 @@ from markupsafe import Markup
 from verified_spectral.api.certificate_wording import CONSTANT_HEADINGS, constant_rows, radius_table
 from verified_spectral.auditing.result import Audit
 from verified_spectral.auditing.wording import DEVIATION_HEADINGS, deviation_rows, rounded_up
+from verified_spectral.automata.basis import block_of
 from verified_spectral.automata.matrices import FloatArray
 from verified_spectral.common.display import Table
 from verified_spectral.common.errors import InputError
@@ -101,7 +102,7 @@ def mixing_content(audit: Audit) -> Content:
 def spectrum_content(audit: Audit, samples: Samples) -> Content:
     certificate, request = audit.certificate, samples.request
     basis, length, claims = certificate.basis, certificate._query.length, certificate.summary()
-    inner = set(() if request.strings else basis._block.inner_prefixes)
+    inner = set(() if request.strings else block_of(basis).inner_prefixes)
     rows = [i for i, prefix in enumerate(basis.prefixes) if prefix in inner or not inner]
     target = samples.experiment(length).target(basis)
     expected = _singular_values(target[rows])

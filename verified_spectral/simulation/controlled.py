@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from verified_spectral.automata.automaton import Automaton, Origin
+from verified_spectral.automata.automaton import Origin, automaton_of, origin_of
 from verified_spectral.automata.coupling import couple
 from verified_spectral.automata.environment import Environment
 from verified_spectral.automata.log import Log
@@ -33,7 +33,7 @@ class LogSampler:
         self._controller = Controller.of(coupled.coupling.policy)
         self._draws = (
             _LearnedDraws(coupled.coupling, self._controller)
-            if environment._learned
+            if origin_of(environment).learned
             else _ExactDraws(coupled.coupling, coupled.origin.source)
         )
 
@@ -66,9 +66,7 @@ class _ExactDraws:
         self._states, self._symbols = np.array(labels, dtype=np.int64).T.copy()
         # The names serve only the message about a negative probability.
         names = tuple(coupling.environment.model.alphabet[symbol] for _, symbol in labels)
-        self._sampler = sampler(
-            Automaton._from_model(replace(model, alphabet=names), Origin(source))
-        )
+        self._sampler = sampler(automaton_of(replace(model, alphabet=names), Origin(source)))
 
     def __call__(self, length: int, seed: Seed) -> Draws:
         for labels in self._sampler.chunks(length, seed):

@@ -9,7 +9,7 @@ from typing import Any
 import sympy
 
 from verified_spectral.automata.automaton import Automaton
-from verified_spectral.automata.basis import Basis, checked_basis
+from verified_spectral.automata.basis import Basis, block_of, checked_basis
 from verified_spectral.automata.words import checked_alphabet
 from verified_spectral.checker.inputs.model import Word
 from verified_spectral.common.arguments import exact, whole
@@ -145,7 +145,7 @@ class Family:
     def _quantities(
         self, basis: Basis | None, kind: str, power: int | None
     ) -> dict[Expression, Expression]:
-        block = checked_basis(basis, self.alphabet)._block
+        block = block_of(checked_basis(basis, self.alphabet))
         mixing = self.mixing(power=power)
         if mixing.theta == 0 and kind != "sharpened":
             raise InputError("θ is 0, and this radius divides by it; use sharpened", place="kind")

@@ -14,6 +14,7 @@ from proofs_check.evidence.cases import Observation
 from proofs_check.statements.invite import chains, oracles
 from proofs_check.statements.invite.chains import small_chains
 from proofs_check.statements.invite.theta import Theta
+from verified_spectral.automata.automaton import model_of
 from verified_spectral.checker.arithmetic.graph import distances
 from verified_spectral.checker.inputs.model import Word
 from verified_spectral.invite import exact
@@ -62,7 +63,7 @@ THEOREM_2 = Claim(
 
 
 def _formula_is_the_walk(chain: Theta, row: int = -1) -> Observation:
-    prefixes = oracles.walk_automata(chain)[0]._model
+    prefixes = model_of(oracles.walk_automata(chain)[0])
     law = oracles.walk_law(chain)
     for items in chain.orderings():
         walk = [prefixes.weight(items), law.get(items, fmpq(0))]

@@ -7,6 +7,7 @@ from flint import fmpq, fmpq_mat
 
 from proofs_check.statements.invite.theta import Theta
 from verified_spectral.automata import Automaton
+from verified_spectral.automata.automaton import model_of
 from verified_spectral.checker.arithmetic.graph import distances
 from verified_spectral.checker.inputs.model import Word
 
@@ -84,5 +85,5 @@ def walk_automata(chain: Theta) -> tuple[Automaton, Automaton]:
 @cache
 def walk_law(chain: Theta) -> dict[Word, fmpq]:
     """The law of the complete lists, from the walk's definition alone."""
-    model = walk_automata(chain)[1]._model
+    model = model_of(walk_automata(chain)[1])
     return {items: weight for items in chain.orderings() if (weight := model.weight(items))}

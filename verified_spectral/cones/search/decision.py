@@ -9,6 +9,7 @@ from numbers import Real
 import numpy as np
 
 from verified_spectral.automata import Automaton
+from verified_spectral.automata.automaton import model_of, origin_of
 from verified_spectral.checker.cones.algebra import Dense
 from verified_spectral.checker.inputs.model import Word
 from verified_spectral.checker.inputs.parsing import Malformed, Rejected
@@ -82,9 +83,9 @@ class Search:
 
     def __init__(self, automaton: Automaton, deadline: Deadline) -> None:
         self.automaton, self._deadline = automaton, deadline
-        self._model = Dense.of(automaton._model)
+        self._model = Dense.of(model_of(automaton))
         self._rng = np.random.default_rng(0)
-        self._cones = Collection(automaton._model)
+        self._cones = Collection(model_of(automaton))
         self._tried: list[str] = []
         self._notices: list[str] = []
 
@@ -116,7 +117,7 @@ class Search:
         minimal = minimal_chart(self._model) if self.automaton.weight([]) == 1 else None
         if minimal is None or not is_normalised(minimal.exact):
             cause = "the weights of the words of some length do not sum to 1"
-            raise InputError(cause, file=self.automaton._origin.source)
+            raise InputError(cause, file=origin_of(self.automaton).source)
         self._deadline.check()
         chart = balanced(minimal, self._deadline)
         size, growth = chart.size, Growth(chart, self._deadline)

@@ -7,6 +7,7 @@ from typing import Any
 from flint import fmpq_mat
 
 from verified_spectral.automata import Automaton
+from verified_spectral.automata.automaton import origin_of
 from verified_spectral.checker.arithmetic.budget import Budget
 from verified_spectral.checker.cones.algebra import Algebra, Dense, identity
 from verified_spectral.checker.cones.spaces import restricted
@@ -47,9 +48,9 @@ def is_normalised(model: Dense) -> bool:
 def supplied_cones(automaton: Automaton, model: Dense) -> list[Supplier]:
     """A name and a test for each cone in the file. One that cannot be read is bad input."""
     try:
-        return list(_read(Node(dict(automaton._origin.annotations)), automaton.alphabet, model))
+        return list(_read(Node(dict(origin_of(automaton).annotations)), automaton.alphabet, model))
     except Malformed as error:
-        raise InputError(str(error), file=automaton._origin.source) from None
+        raise InputError(str(error), file=origin_of(automaton).source) from None
 
 
 def annotations_for(witness: dict[str, Any]) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 
 from flint import fmpq
 
-from verified_spectral.automata.automaton import Automaton, Origin
+from verified_spectral.automata.automaton import Automaton, Origin, automaton_of
 from verified_spectral.automata.words import checked_alphabet
 from verified_spectral.checker.inputs.limits import MAX_STATES
 from verified_spectral.checker.inputs.model import Entries, Model
@@ -37,7 +37,7 @@ def chain_automaton(
     alphabet = checked_alphabet(names or range(states))
     model = Model(alphabet, initial, (fmpq(1),) * states, tuple(entering))
     origin = Origin(annotations={"states": list(names)} if names else {})
-    chain = normalised(Automaton._from_model(model, origin), rounding, place, hint)
+    chain = normalised(automaton_of(model, origin), rounding, place, hint)
     if rounding.repaired and all(total == 1 for total in sums(entries, states, axis=1)):
         notice = "The columns sum to exactly 1 and the rows do not. Is the matrix transposed?"
         return with_notices(chain, [notice])

@@ -6,10 +6,10 @@ from typing import Any
 
 from flint import fmpq
 
-from verified_spectral.automata.automaton import Origin
+from verified_spectral.automata.automaton import Origin, origin_of
 from verified_spectral.automata.environment import Environment
 from verified_spectral.automata.policy import Policy
-from verified_spectral.automata.step_model import exact_conditional
+from verified_spectral.automata.step_model import exact_conditional, from_conditional
 from verified_spectral.checker.inputs.environment import Conditional
 from verified_spectral.common.errors import InputError
 from verified_spectral.formats.data.logs import is_log
@@ -32,7 +32,7 @@ def load_environment(source: object, *, strict: bool = False) -> Environment:
     model = load(source, strict=strict)
     if not isinstance(model, Environment):
         cause = f"expected an environment with actions, found this {type(model).__name__.lower()}"
-        raise InputError(cause, file=model._origin.source)
+        raise InputError(cause, file=origin_of(model).source)
     return model
 
 
@@ -42,7 +42,7 @@ def load_policy(source: object, *, strict: bool = False) -> Policy | None:
     model = load(source, strict=strict)
     if not isinstance(model, Policy):
         cause = f"expected a policy, found this {type(model).__name__.lower()}"
-        raise InputError(cause, file=model._origin.source)
+        raise InputError(cause, file=origin_of(model).source)
     return model
 
 
@@ -68,7 +68,9 @@ def from_document(
         if is_policy or (conditional.model.has_probabilistic_form and not document.get("learned")):
             conditional = _scaled(conditional, rounding, is_policy)
         origin = Origin(source, rounding.notices, rounding.repaired, annotations=annotations)
-        return (Policy if is_policy else Environment)._from_conditional(conditional, origin)
+        if is_policy:
+            return from_conditional(Policy, conditional, origin)
+        return from_conditional(Environment, conditional, origin)
 
 
 def _require_probabilities(policy: Conditional) -> None:

@@ -9,7 +9,13 @@ from typing import Any
 
 from flint import fmpq
 
-from verified_spectral.automata.automaton import FORMAT_VERSION, Automaton, Origin
+from verified_spectral.automata.automaton import (
+    FORMAT_VERSION,
+    Automaton,
+    Origin,
+    automaton_of,
+    model_of,
+)
 from verified_spectral.checker.inputs.limits import MAX_NESTING
 from verified_spectral.checker.inputs.parsing import Malformed, parse_json, parse_number
 from verified_spectral.common.arguments import exact
@@ -64,12 +70,12 @@ def document_automaton(
         return hmm_automaton(fields, origin, rounding)
     require_keys(fields, _AUTOMATON_KEYS, ("final", "end_symbol"))
     _require_state_names(origin, fields["initial"])
-    model = Automaton(**{key: fields.get(key) for key in (*_AUTOMATON_KEYS, "final")})._model  # type: ignore[arg-type]
+    model = model_of(Automaton(**{key: fields.get(key) for key in (*_AUTOMATON_KEYS, "final")}))  # type: ignore[arg-type]
     if (end_symbol := fields.get("end_symbol")) is not None:
         if str(end_symbol) not in model.alphabet:
             raise InputError(f"{end_symbol!r:.40} is not in the alphabet", place="end_symbol")
         model = replace(model, end_symbol=str(end_symbol))
-    automaton = Automaton._from_model(model, origin)
+    automaton = automaton_of(model, origin)
     return automaton if as_written else settled(automaton, rounding)
 
 

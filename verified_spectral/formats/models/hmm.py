@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from flint import fmpq
 
-from verified_spectral.automata.automaton import Automaton, Origin
+from verified_spectral.automata.automaton import Automaton, Origin, automaton_of
 from verified_spectral.automata.matrices import exact_entries, exact_vector
 from verified_spectral.automata.words import checked_alphabet
 from verified_spectral.checker.arithmetic.graph import distances
@@ -43,7 +43,7 @@ def hmm_automaton(fields: Mapping[str, Any], origin: Origin, rounding: Rounding)
         for symbol, chance in emission.items():
             transitions[symbol] |= {(state, to): chance * weight for to, weight in step.items()}
     model = Model(alphabet, tuple(initial), (fmpq(1),) * states, tuple(transitions))
-    return normalised(Automaton._from_model(model, origin), rounding, "transmat[{}]".format)
+    return normalised(automaton_of(model, origin), rounding, "transmat[{}]".format)
 
 
 def fitted_fields(estimator: object) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from verified_spectral import examples
-from verified_spectral.automata.automaton import Automaton
+from verified_spectral.automata.automaton import Automaton, automaton_of, model_of, origin_of
 from verified_spectral.common.errors import InputError
 from verified_spectral.formats.data.strings import is_strings
 from verified_spectral.formats.models import arrays, documents
@@ -84,7 +84,7 @@ def _load_named(name: str, strict: bool) -> "Loaded":
     with naming(name):
         model = _load_file(name, strict)
     if isinstance(model, Automaton):
-        return Automaton._from_model(model._model, replace(model._origin, source=name))
+        return automaton_of(model_of(model), replace(origin_of(model), source=name))
     return model
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from flint import fmpq
 
-from verified_spectral.automata.automaton import Automaton
+from verified_spectral.automata.automaton import Automaton, automaton_of, model_of, origin_of
 from verified_spectral.automata.structure import source_indices, without_unreachable
 from verified_spectral.automata.words import new_end_symbol
 from verified_spectral.checker.inputs.model import Model
@@ -17,9 +17,9 @@ from verified_spectral.formats.models.rounding import Rounding, is_nearly_one
 
 def settled(automaton: Automaton, rounding: Rounding) -> Automaton:
     """Applies the rule for the model's kind. Any other kind is for `certify` to judge."""
-    if automaton._origin.annotations.get("learned"):
+    if origin_of(automaton).learned:
         return automaton
-    if automaton._model.has_probabilistic_form:
+    if model_of(automaton).has_probabilistic_form:
         return normalised(automaton, rounding, _state_place)
     if _is_stopping(automaton):
         return restarted(automaton, rounding)
@@ -30,10 +30,10 @@ def normalised(
     automaton: Automaton, rounding: Rounding, place: Callable[[int], str], hint: str = ""
 ) -> Automaton:
     """A non-negative model's reachable part, with rows that sum to 1; `place` names a row."""
-    whole = automaton._model
-    initial = tuple(rounding.row(automaton._model.initial, "initial"))
+    whole = model_of(automaton)
+    initial = tuple(rounding.row(model_of(automaton).initial, "initial"))
     automaton = _reachable_part(automaton, initial)
-    model = automaton._model
+    model = model_of(automaton)
     totals = _row_sums(model)
     if not all(map(is_nearly_one, totals)):
         hint = matrix_hint(whole.kernel, whole.states) or hint
@@ -43,9 +43,9 @@ def normalised(
 
 def restarted(automaton: Automaton, rounding: Rounding) -> Automaton:
     """A model that stops, made to emit an end symbol and start again instead."""
-    initial = tuple(rounding.row(automaton._model.initial, "initial"))
+    initial = tuple(rounding.row(model_of(automaton).initial, "initial"))
     automaton = _reachable_part(automaton, initial)
-    model = automaton._model
+    model = model_of(automaton)
     totals = _admitted(automaton, _sums_with_stopping(model), rounding, _state_place, "")
     model = _divided(model, totals)
     stops = [(state, weight / totals[state]) for state, weight in enumerate(model.final) if weight]
@@ -60,10 +60,8 @@ def restarted(automaton: Automaton, rounding: Rounding) -> Automaton:
 
 
 def with_notices(automaton: Automaton, notices: Iterable[str]) -> Automaton:
-    origin = automaton._origin
-    return Automaton._from_model(
-        automaton._model, replace(origin, notices=(*origin.notices, *notices))
-    )
+    origin = origin_of(automaton)
+    return automaton_of(model_of(automaton), replace(origin, notices=(*origin.notices, *notices)))
 
 
 def require_few_weights(count: int) -> None:
@@ -76,11 +74,11 @@ def _state_place(state: int) -> str:
 
 
 def _is_stopping(automaton: Automaton) -> bool:
-    model = automaton._model
+    model = model_of(automaton)
     weights = [model.initial, model.final, *(entries.values() for entries in model.transitions)]
     if model.end_symbol is not None or any(weight < 0 for group in weights for weight in group):
         return False
-    model = without_unreachable(automaton)._model
+    model = model_of(without_unreachable(automaton))
     return (
         any(model.final)
         and is_nearly_one(sum(model.initial, fmpq(0)))
@@ -97,8 +95,8 @@ def _sums_with_stopping(model: Model) -> list[fmpq]:
 
 
 def _reachable_part(automaton: Automaton, initial: tuple[fmpq, ...]) -> Automaton:
-    model = replace(automaton._model, initial=initial)
-    return without_unreachable(Automaton._from_model(model, automaton._origin))
+    model = replace(model_of(automaton), initial=initial)
+    return without_unreachable(automaton_of(model, origin_of(automaton)))
 
 
 def _admitted(
@@ -125,5 +123,5 @@ def _divided(model: Model, totals: list[fmpq]) -> Model:
 
 
 def _with_repairs(automaton: Automaton, model: Model, rounding: Rounding) -> Automaton:
-    origin = replace(automaton._origin, repaired=rounding.repaired)
-    return with_notices(Automaton._from_model(model, origin), rounding.notices)
+    origin = replace(origin_of(automaton), repaired=rounding.repaired)
+    return with_notices(automaton_of(model, origin), rounding.notices)

@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from flint import fmpq
 
-from verified_spectral.automata.automaton import Automaton
+from verified_spectral.automata.automaton import Automaton, automaton_of
 from verified_spectral.automata.structure import source_indices, without_unreachable
 from verified_spectral.checker.inputs.limits import MAX_STATES, MAX_SYMBOLS
 from verified_spectral.checker.inputs.model import Entries, Model
@@ -51,7 +51,7 @@ def read_pautomac(text: str, rounding: Rounding) -> Automaton:
         if weight := (1 - stop[state]) * emissions.get((state, symbol), 0) * chance:
             transitions[symbol][state, target] = weight
     alphabet = tuple(map(str, range(symbols)))
-    automaton = Automaton._from_model(Model(alphabet, start, stop, tuple(transitions)))
+    automaton = automaton_of(Model(alphabet, start, stop, tuple(transitions)))
     moving = {state for state in source_indices(without_unreachable(automaton)) if stop[state] < 1}
     _require_distributions(moving, emissions, steps)
     return restarted(automaton, rounding)

@@ -4,9 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from verified_spectral.automata.automaton import origin_of
 from verified_spectral.automata.log import Log, fault
 from verified_spectral.automata.matrices import FloatArray, to_float
 from verified_spectral.automata.policy import Policy
+from verified_spectral.automata.step_model import conditional_of
 from verified_spectral.checker.radii.theorem6 import KAPPA_EPSILON
 from verified_spectral.common.arguments import exact
 from verified_spectral.common.errors import InputError
@@ -65,7 +67,7 @@ def weighting(
 
 def require_possible(log: Log, policy: Policy) -> FloatArray:
     """Each action's probability given the pairs before it; zero is an error that names the row."""
-    return _filtered(log, Controller.of(policy._conditional))[0]
+    return _filtered(log, Controller.of(conditional_of(policy)))[0]
 
 
 def _with_misfit(found: Weighting, log: Log, question: str) -> Weighting:
@@ -81,13 +83,13 @@ def _with_misfit(found: Weighting, log: Log, question: str) -> Weighting:
 
 
 def _from_policy(log: Log, policy: Policy, estimator: str | None, kappa: object) -> Weighting:
-    controller, explores = Controller.of(policy._conditional), policy.epsilon > 0
-    memoryless = len(policy._conditional.reachable) == 1
+    controller, explores = Controller.of(conditional_of(policy)), policy.epsilon > 0
+    memoryless = len(conditional_of(policy).reachable) == 1
     states = log.states
     if states is None and memoryless:
-        states = np.full(len(log), policy._conditional.reachable[0])
+        states = np.full(len(log), conditional_of(policy).reachable[0])
     by_state = None if states is None else _given_states(log, states, controller)
-    if states is not None and len(states) and states[0] not in policy._conditional.reachable:
+    if states is not None and len(states) and states[0] not in conditional_of(policy).reachable:
         raise fault(log, 0, f"the policy never reaches state {states[0]} from its start")
     if estimator is None:
         estimator = "states" if by_state is not None and explores else "filtered"
@@ -119,7 +121,7 @@ def _from_policy(log: Log, policy: Policy, estimator: str | None, kappa: object)
 def _require_exploration(policy: Policy) -> None:
     if policy.epsilon == 0:
         cause = f"in some state it never takes some action, {_EXPLORE}"
-        raise InputError(cause, file=policy._origin.source or "policy")
+        raise InputError(cause, file=origin_of(policy).source or "policy")
 
 
 def _given_states(log: Log, states: IndexArray, controller: Controller) -> FloatArray:

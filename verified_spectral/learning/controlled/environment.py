@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from verified_spectral.automata.automaton import origin_of
 from verified_spectral.automata.basis import Basis, require_basis
 from verified_spectral.automata.coupling import couple
 from verified_spectral.automata.environment import Environment, learned_environment
@@ -135,7 +136,7 @@ def score_log(environment: Environment, log: Log, policy: Policy | None) -> LogS
     log, controller = matched(replace(log, states=None, probabilities=None), policy, environment)
     coupled = couple(environment, policy)
     conditional, width = coupled.coupling.environment, len(environment.actions)
-    if environment._learned:
+    if origin_of(environment).learned:
         logarithms = np.empty(len(log))
         repairs = learned_scores(environment_filter(conditional), width, log.symbols, logarithms)
         score = Score(float(logarithms.sum()), repairs)

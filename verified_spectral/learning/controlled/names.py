@@ -5,6 +5,7 @@ from itertools import permutations
 
 import numpy as np
 
+from verified_spectral.automata.automaton import origin_of
 from verified_spectral.automata.coupling import policy_for
 from verified_spectral.automata.environment import Environment
 from verified_spectral.automata.log import Log, are_numbers, renamed
@@ -97,7 +98,7 @@ def _unnamed(policy: Policy) -> InputError:
     return InputError(
         "a policy graph numbers what the log names, and this log does not show which is which; "
         "give the .pomdp file with --environment",
-        file=policy._origin.source,
+        file=origin_of(policy).source,
     )
 
 

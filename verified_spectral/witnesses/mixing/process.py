@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from verified_spectral.automata import Automaton
+from verified_spectral.automata.automaton import model_of, origin_of
 from verified_spectral.automata.matrices import to_float
 from verified_spectral.automata.minimisation import minimise
 from verified_spectral.automata.structure import source_indices
@@ -30,7 +31,7 @@ class FoundProcess:
 
 def process_witnesses(automaton: Automaton, query: Query, search: Search) -> FoundProcess:
     require_normalised(automaton)
-    model = automaton._model
+    model = model_of(automaton)
     if not model.has_probabilistic_form:
         return _signed(automaton, query, search)
     classes = closed_classes(model.successors)
@@ -57,7 +58,7 @@ def classes_witness(automaton: Automaton, classes: Iterable[Iterable[int]]) -> W
 
 def require_normalised(automaton: Automaton) -> None:
     """The weights of the words of each length must sum to 1, as a model's rows must."""
-    model = automaton._model
+    model = model_of(automaton)
     if not model.has_probabilistic_form and not _conserves_weight(model):
         model = minimise(model)
     if (total := dot(model.initial, model.final)) != 1:
@@ -68,7 +69,7 @@ def require_normalised(automaton: Automaton) -> None:
         return
     raise InputError(
         f"{cause}; `certify --repair` looks for a stochastic model nearby",
-        file=automaton._origin.source,
+        file=origin_of(automaton).source,
         place="weights",
     )
 
@@ -80,7 +81,7 @@ def _conserves_weight(model: Model) -> bool:
 def _signed(automaton: Automaton, query: Query, search: Search) -> FoundProcess:
     from verified_spectral import cones  # loads the solvers
 
-    model = automaton._model
+    model = model_of(automaton)
     outcome = cones.find_cone(automaton, budget=search.seconds)
     if isinstance(outcome, cones.Undecided):
         raise NoAnswer(

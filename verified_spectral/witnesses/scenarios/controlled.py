@@ -4,8 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
-from verified_spectral.automata.automaton import Automaton, Origin
-from verified_spectral.automata.basis import Basis
+from verified_spectral.automata.automaton import (
+    Origin,
+    automaton_of,
+    model_of,
+    origin_of,
+)
+from verified_spectral.automata.basis import Basis, block_of
 from verified_spectral.automata.coupling import couple
 from verified_spectral.automata.environment import Environment
 from verified_spectral.automata.step_model import conditional_document
@@ -69,7 +74,7 @@ def controlled_witnesses(
         with search.unless_too_costly("the martingale radius"):
             add = partial(_add_martingale, witnesses, coupling, process, labels)
             shortened = _first_affordable(add, query, search, environment.alphabet, shorten)
-            query = replace(query, block=shortened._block) if shortened else query
+            query = replace(query, block=block_of(shortened)) if shortened else query
         if uniform and "rate" in uniform.witnesses and "rate" in witnesses:
             kappa = KAPPA_EPSILON / coupling.epsilon
             with search.unless_too_costly("Theorem 6"), precision(search.precision):
@@ -97,7 +102,7 @@ def _processes(
     aside = Search(search.seconds, search.budget)
     uniform = None
     # A signed environment comes first: a negative word of its own is the plainest refutation.
-    signed = not environment._model.has_probabilistic_form
+    signed = not model_of(environment).has_probabilistic_form
     found = None if signed else _process(environment, coupling, product, query, search)
     try:
         uniform = _process(environment, driven, driven.product, query, aside)
@@ -116,12 +121,12 @@ def _process(
     memory = coupling.policy.model.states
     numbers = tuple(x * memory + q for x, q in coupling.pairs)
     # A cone in the file is written in the environment's own coordinates.
-    given = environment._origin.annotations
+    given = origin_of(environment).annotations
     same_space = memory == 1 and product.states == environment.states
     hints = {"cone": given["cone"]} if same_space and "cone" in given else {}
-    origin = Origin(environment._origin.source, state_indices=numbers, annotations=hints)
+    origin = Origin(origin_of(environment).source, state_indices=numbers, annotations=hints)
     try:
-        return process_witnesses(Automaton._from_model(product, origin), query, search)
+        return process_witnesses(automaton_of(product, origin), query, search)
     except Refutation as refutation:
         if "word" in refutation.witness and product.alphabet == environment.alphabet:
             model = coupling.environment.model
@@ -146,7 +151,7 @@ def _first_affordable(
     left, bits, basis = search.budget.left, search.precision, None
     while True:
         try:
-            add(replace(query, block=basis._block) if basis else query, search)
+            add(replace(query, block=block_of(basis)) if basis else query, search)
             break
         except TooMuchWork:
             # The checker will not repeat an attempt that was given up.

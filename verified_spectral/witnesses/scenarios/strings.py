@@ -1,6 +1,7 @@
 """Theorem 4 needs no witness; this says, in the user's terms, when it does not apply."""
 
 from verified_spectral.automata import Automaton
+from verified_spectral.automata.automaton import model_of
 from verified_spectral.checker.inputs.query import Query
 from verified_spectral.checker.scenarios.strings import endless_classes
 from verified_spectral.witnesses.mixing.process import classes_witness, require_normalised
@@ -8,7 +9,7 @@ from verified_spectral.witnesses.search import NoAnswer, Refutation, Search, Wit
 
 
 def string_witnesses(automaton: Automaton, query: Query, search: Search) -> Witness:
-    model = automaton._model
+    model = model_of(automaton)
     require_normalised(automaton)
     if not model.has_probabilistic_form:
         raise NoAnswer("Theorem 4's radius is certified only for non-negative weights.")
