@@ -1,4 +1,4 @@
-"""The objects of docs/theory.md, built from their definitions for any witness (p, G)."""
+"""The objects of docs/theory/proofs.md, built from their definitions for any witness (p, G)."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""Writes docs/errata.md, and the counts in docs/ledger.md: `python -m proofs_check.output.pages`.
+"""Writes the errata, and the counts in the ledger guide: `python -m proofs_check.output.pages`.
 
 Verdicts come from the lock, which `proofs-check` holds true. Counterexamples are recomputed.
 """
@@ -47,7 +47,7 @@ Each statement is in our words. Some are not the authors' claims, but a reading,
 an attempted repair on which a reader might rely; their headings say so.
 
 We worked from machine transcriptions, so a slip in a display may be the transcription's and not
-the authors'. `proofs-check ID` recomputes a counterexample exactly. [The ledger](ledger.md)
+the authors'. `proofs-check ID` recomputes a counterexample exactly. [The ledger](../guides/ledger.md)
 explains the verdicts. In a counterexample, `kernel` is A, `length` is t and `horizon` is T. Each
 inner list of a matrix is a row, and `≈` marks an exact number or a rigorous enclosure that is shown
 to six digits."""
@@ -135,7 +135,8 @@ def _table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 if __name__ == "__main__":
     folder = Path(sys.argv[1] if len(sys.argv) > 1 else "docs")
-    write_text(folder / "errata.md", errata())
+    write_text(folder / "theory/errata.md", errata())
     write_text(
-        folder / "ledger.md", with_counts((folder / "ledger.md").read_text(encoding="utf-8"))
+        folder / "guides/ledger.md",
+        with_counts((folder / "guides/ledger.md").read_text(encoding="utf-8")),
     )

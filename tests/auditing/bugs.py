@@ -1,4 +1,4 @@
-"""Realistic bugs. `python -m tests.auditing.bugs` prints the table in docs/auditing.md."""
+"""Realistic bugs. `python -m tests.auditing.bugs` prints the table in docs/guides/auditing.md."""
 
 from dataclasses import dataclass
 from fractions import Fraction

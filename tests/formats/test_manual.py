@@ -1,4 +1,4 @@
-"""docs/formats.md against the readers."""
+"""docs/reference/formats.md against the readers."""
 
 import re
 
@@ -8,7 +8,7 @@ from verified_spectral.checker.inputs import limits as checker_limits
 from verified_spectral.formats import limits
 from verified_spectral.formats.data.loading import open_data
 
-PAGE = (ROOT / "docs" / "formats.md").read_text(encoding="utf-8")
+PAGE = (ROOT / "docs/reference/formats.md").read_text(encoding="utf-8")
 
 
 def test_the_examples_load(saved):

@@ -91,7 +91,7 @@ def test_a_verdict_that_differs_from_the_shipped_lock_fails(run, tmp_path, monke
 
 
 def test_the_documented_example(run, own):
-    page = (ROOT / "docs" / "ledger.md").read_text(encoding="utf-8")
+    page = (ROOT / "docs/guides/ledger.md").read_text(encoding="utf-8")
     own.write_text(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], encoding="utf-8")
     outcome = run("--file", own, "--json")
     assert outcome.code == 1

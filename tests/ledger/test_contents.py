@@ -130,7 +130,9 @@ def test_the_grids_are_as_documented():
 
 def test_the_generated_pages_are_current():
     """If this fails, run `python -m proofs_check.output.pages`."""
-    errata, ledger = ((ROOT / "docs" / f"{n}.md").read_text("utf-8") for n in ("errata", "ledger"))
+    errata, ledger = (
+        (ROOT / "docs" / f"{n}.md").read_text("utf-8") for n in ("theory/errata", "guides/ledger")
+    )
     assert errata == pages.errata()
     assert ledger == pages.with_counts(ledger)
     assert all(f"`{name}`" in errata for name, verdict in VERDICTS.items() if verdict == "refuted")

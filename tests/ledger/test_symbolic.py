@@ -126,7 +126,7 @@ def test_bad_input(call, cause):
 
 
 def test_the_documented_examples():
-    page = ROOT / "docs" / "symbolic.md"
+    page = ROOT / "docs/guides/symbolic.md"
     result = doctest.testfile(str(page), module_relative=False, encoding="utf-8")
     assert result.attempted
     assert not result.failed

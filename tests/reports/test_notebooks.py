@@ -8,7 +8,7 @@ NOTEBOOKS = sorted((Path(__file__).parents[2] / "notebooks").glob("*.ipynb"))
 
 
 def test_the_manual_lists_every_notebook():
-    manual = (NOTEBOOKS[0].parents[1] / "docs/reports.md").read_text(encoding="utf-8")
+    manual = (NOTEBOOKS[0].parents[1] / "docs/guides/reports.md").read_text(encoding="utf-8")
     assert all(f"../notebooks/{path.name}" in manual for path in NOTEBOOKS)
 
 

@@ -1,4 +1,4 @@
-"""This project's own theorems, as docs/theory.md, cones.md and controlled.md state them."""
+"""This project's own theorems, as docs/theory/proofs.md, cones.md and controlled.md state them."""
 
 from proofs_check.statements.project import (
     cones,

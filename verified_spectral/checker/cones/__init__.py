@@ -1,4 +1,4 @@
-"""Exact verification of backward cones. docs/cones.md has the specification and the proofs."""
+"""Exact verification of backward cones, which only signed models need.
 
 from .verification import verify_cones
 
