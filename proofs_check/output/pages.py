@@ -47,7 +47,8 @@ Each statement is in our words. Some are not the authors' claims, but a reading,
 an attempted repair on which a reader might rely; their headings say so.
 
 We worked from machine transcriptions, so a slip in a display may be the transcription's and not
-the authors'. `proofs-check ID` recomputes a counterexample exactly. [The ledger](../guides/ledger.md)
+the authors'. `proofs-check ID` recomputes a counterexample exactly.
+[The ledger](../guides/ledger.md)
 explains the verdicts. In a counterexample, `kernel` is A, `length` is t and `horizon` is T. Each
 inner list of a matrix is a row, and `≈` marks an exact number or a rigorous enclosure that is shown
 to six digits."""

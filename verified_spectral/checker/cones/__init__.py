@@ -1,4 +1,4 @@
-"""Exact verification of backward cones, which only signed models need.
+"""Exact verification of backward cones, which only signed models need."""
 
 from .verification import verify_cones
 
