@@ -6,7 +6,7 @@ from itertools import combinations, product
 
 import numpy as np
 
-from verified_spectral.automata.automaton import model_of
+from verified_spectral.core.weighted import model_of
 
 
 def exact_arrays(automaton):

@@ -11,11 +11,11 @@ from flint import fmpq, fmpq_mat
 from proofs_check.exact import grids
 from proofs_check.exact.automata import Weighted, weighted
 from proofs_check.exact.matrices import as_text, diagonal, matrix, rows, stacked
-from verified_spectral.automata.automaton import model_of
 from verified_spectral.checker.arithmetic.budget import Budget
 from verified_spectral.checker.cones import verify_cones
 from verified_spectral.checker.inputs.parsing import Node, Rejected
 from verified_spectral.checker.mixing.geometry import Geometry
+from verified_spectral.core.weighted import model_of
 
 POWERS = 4
 _FORM = matrix("1 0 0; 0 -1 0; 0 0 -1")

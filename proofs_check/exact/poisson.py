@@ -25,13 +25,13 @@ from proofs_check.exact.matrices import (
     summed,
     total,
 )
-from verified_spectral.automata.automaton import model_of
-from verified_spectral.automata.basis import Basis as LibraryBasis
-from verified_spectral.automata.basis import block_of
 from verified_spectral.checker.arithmetic.budget import Budget
 from verified_spectral.checker.inputs.parsing import Node
 from verified_spectral.checker.radii import poisson as checker
 from verified_spectral.checker.radii.windows import Labels
+from verified_spectral.core.basis import Basis as LibraryBasis
+from verified_spectral.core.basis import block_of
+from verified_spectral.core.weighted import model_of
 
 # A block, as a number for each of its words.
 Block = Mapping[Word, fmpq]

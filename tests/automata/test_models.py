@@ -8,10 +8,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from verified_spectral import Automaton, Basis, InputError, load
-from verified_spectral.automata.automaton import automaton_of, model_of
+from verified_spectral.automata.automaton import automaton_of
 from verified_spectral.automata.minimisation import minimise
-from verified_spectral.automata.words import words_up_to
 from verified_spectral.checker.arithmetic.graph import closed_classes, period
+from verified_spectral.core.weighted import model_of
+from verified_spectral.core.words import words_up_to
 from verified_spectral.testing import automata
 from verified_spectral.witnesses.learning.ranks import hankel_ranks
 

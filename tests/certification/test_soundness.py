@@ -13,8 +13,6 @@ from tests import brute_force
 from tests.reference import reference_model
 from verified_spectral import Automaton, Basis, certify, load
 from verified_spectral.auditing.expectation import average_weights
-from verified_spectral.automata.automaton import model_of
-from verified_spectral.automata.basis import block_of
 from verified_spectral.checker.arithmetic.budget import Budget
 from verified_spectral.checker.certificate import precision
 from verified_spectral.checker.inputs.parsing import Node
@@ -22,6 +20,8 @@ from verified_spectral.checker.radii.martingale import steps_of
 from verified_spectral.checker.radii.poisson import Poisson
 from verified_spectral.checker.radii.variance import variance_of
 from verified_spectral.checker.radii.windows import Labels
+from verified_spectral.core.basis import block_of
+from verified_spectral.core.weighted import model_of
 from verified_spectral.testing import automata, bases
 from verified_spectral.witnesses.radii.poisson import poisson_witness
 from verified_spectral.witnesses.search import Search

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from tests import brute_force
 from tests.reference import reference_certificate, reference_model
 from verified_spectral import Automaton, Basis, InputError, certify, check
-from verified_spectral.automata.basis import block_of
+from verified_spectral.core.basis import block_of
 
 
 def genuine(name="sticky"):

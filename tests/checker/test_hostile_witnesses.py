@@ -12,7 +12,6 @@ from flint import fmpq
 
 from tests import brute_force
 from verified_spectral import Automaton, Basis
-from verified_spectral.automata.basis import block_of
 from verified_spectral.checker.__main__ import main
 from verified_spectral.checker.arithmetic.balls import Operator
 from verified_spectral.checker.arithmetic.budget import Budget, TooMuchWork
@@ -26,6 +25,7 @@ from verified_spectral.checker.radii.martingale import steps_of
 from verified_spectral.checker.radii.poisson import Poisson
 from verified_spectral.checker.radii.variance import variance_of
 from verified_spectral.checker.radii.windows import Labels
+from verified_spectral.core.basis import block_of
 
 SEEDS = range(40)
 COIN = {"alphabet": ["a", "b"], "initial": [1], "transitions": {"a": [["1/2"]], "b": [["1/2"]]}}

@@ -9,11 +9,12 @@ from flint import fmpq, fmpq_mat
 
 from tests.paths import CASES
 from verified_spectral.automata import Automaton
-from verified_spectral.automata.automaton import automaton_of, model_of, origin_of
+from verified_spectral.automata.automaton import automaton_of
 from verified_spectral.checker.cones.algebra import Dense, column, identity
 from verified_spectral.checker.inputs.model import Model
 from verified_spectral.common.arguments import exact
 from verified_spectral.cones import find_cone
+from verified_spectral.core.weighted import model_of, origin_of
 
 EXPECTED = json.loads((CASES / "signed" / "expected.json").read_text(encoding="utf-8"))
 

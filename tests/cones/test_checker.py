@@ -11,13 +11,13 @@ from hypothesis import strategies as st
 
 from tests.cones.models import EXPECTED, annotated, case, solved
 from verified_spectral.automata import Automaton
-from verified_spectral.automata.automaton import model_of
 from verified_spectral.checker.arithmetic.budget import Budget, TooMuchWork
 from verified_spectral.checker.cones import verify_cones
 from verified_spectral.checker.cones.algebra import Algebra
 from verified_spectral.checker.inputs.model import parse_model
 from verified_spectral.checker.inputs.parsing import Malformed, Node, Rejected, parse_json
 from verified_spectral.cones import beta_norm, dual_norm, find_cone
+from verified_spectral.core.weighted import model_of
 
 HALF = [["1/2", 0], [0, "1/2"]]
 QUARTERS = [["1/4", "1/4"], ["1/4", "1/4"]]

@@ -5,9 +5,10 @@ import pytest
 
 from tests.cones.models import case
 from verified_spectral.automata import Automaton
-from verified_spectral.automata.automaton import automaton_of, model_of
-from verified_spectral.automata.words import words_up_to
+from verified_spectral.automata.automaton import automaton_of
 from verified_spectral.cones import Found, Undecided, find_cone, nearby_stochastic
+from verified_spectral.core.weighted import model_of
+from verified_spectral.core.words import words_up_to
 from verified_spectral.formats import load
 
 

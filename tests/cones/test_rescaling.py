@@ -3,7 +3,7 @@ import pytest
 from tests.cones.models import annotated, case
 from verified_spectral import Automaton, certify
 from verified_spectral.automata.rescaling import with_unit_finals
-from verified_spectral.automata.words import words_up_to
+from verified_spectral.core.words import words_up_to
 
 STEPS = {"a": [[5, 0, 0], [7, "1/2", 0], [0, 0, 0]], "b": [[0, 0, 0], [0, 0, "1/4"], [0, 2, 0]]}
 

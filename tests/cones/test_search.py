@@ -20,14 +20,14 @@ from tests.cones.models import (
     solved,
 )
 from verified_spectral.automata import Automaton
-from verified_spectral.automata.automaton import model_of
-from verified_spectral.automata.words import words_up_to
 from verified_spectral.checker.cones.algebra import Dense, column
 from verified_spectral.checker.mixing.rates import sum_bound
 from verified_spectral.common.errors import InputError
 from verified_spectral.cones import Found, Refuted, Undecided, find_cone
 from verified_spectral.cones.search.decision import Search
 from verified_spectral.cones.solving import Deadline
+from verified_spectral.core.weighted import model_of
+from verified_spectral.core.words import words_up_to
 
 STOCHASTIC = [name for name, entry in EXPECTED.items() if entry["stochastic"]]
 EMISSIONS = [["9/10", "1/10"], ["1/5", "4/5"], ["1/2", "1/2"]]

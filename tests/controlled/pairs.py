@@ -8,8 +8,8 @@ import numpy as np
 
 from tests.paths import CASES
 from verified_spectral import Policy, load
-from verified_spectral.automata.automaton import model_of
 from verified_spectral.automata.environment import Environment
+from verified_spectral.core.weighted import model_of
 
 ENVIRONMENT, POLICY = (CASES / "controlled" / name for name in ("environment.json", "policy.json"))
 OBSERVATIONS, ACTIONS = ("lo", "hi"), ("stay", "move")

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from tests.controlled import pairs
 from tests.paths import DATA, needs_data
 from verified_spectral import InputError, certify, load, simulate
-from verified_spectral.automata.automaton import model_of
 from verified_spectral.automata.coupling import couple
 from verified_spectral.checker.arithmetic.graph import closed_classes
+from verified_spectral.core.weighted import model_of
 from verified_spectral.formats.data.logs import is_log, read_log, write_log
 from verified_spectral.formats.models.pomdp import parse_pomdp
 

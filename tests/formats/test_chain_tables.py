@@ -4,7 +4,7 @@ from fractions import Fraction
 import pytest
 
 from verified_spectral import load
-from verified_spectral.automata.automaton import origin_of
+from verified_spectral.core.weighted import origin_of
 
 MATRIX = [["0.7", "0.2", "0.1"], ["0.25", "0.5", "0.25"], ["0", "0.375", "0.625"]]
 BARE = "0.7,0.2,0.1\n0.25,0.5,0.25\n0,0.375,0.625\n"

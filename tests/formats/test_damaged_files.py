@@ -16,7 +16,7 @@ from tests.formats.test_documents import EVEN, HMM, one_state
 from tests.formats.test_pautomac import MODEL, STRINGS
 from tests.formats.test_tra import STEPS
 from verified_spectral import InputError, load
-from verified_spectral.automata.automaton import model_of
+from verified_spectral.core.weighted import model_of
 from verified_spectral.formats import tables, text
 from verified_spectral.formats.data.basis import read_words
 from verified_spectral.formats.data.loading import StringsFile, open_data

@@ -8,7 +8,7 @@ from hmmlearn import hmm
 
 from tests.paths import CASES
 from verified_spectral import Automaton, InputError, load
-from verified_spectral.automata.automaton import model_of, origin_of
+from verified_spectral.core.weighted import model_of, origin_of
 from verified_spectral.formats import load_automaton
 
 EVEN = {

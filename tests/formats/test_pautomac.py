@@ -5,7 +5,7 @@ import pytest
 
 from tests.paths import DATA, needs_data
 from verified_spectral import load
-from verified_spectral.automata.automaton import model_of
+from verified_spectral.core.weighted import model_of
 from verified_spectral.formats.data.loading import StringsFile, TrajectoryFile, open_data
 
 MODEL = """I: (state)

@@ -2,7 +2,7 @@ import pytest
 
 from tests.paths import DATA, needs_data
 from verified_spectral import load
-from verified_spectral.automata.automaton import model_of
+from verified_spectral.core.weighted import model_of
 
 MATRIX = [[0, 0.5, 0.5], [0, 0.75, 0.25], [0, 1, 0]]
 STEPS = "0 1 0.5\n0 2 0.5\n1 1 0.75\n1 2 0.25\n2 1 1\n"

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from tests.brute_force import counted_block
 from verified_spectral import Basis, InputError, hankel
-from verified_spectral.automata.basis import block_of
+from verified_spectral.core.basis import block_of
 from verified_spectral.learning.moments import MomentCounter, Moments
 from verified_spectral.learning.ngram import NgramCounter
 from verified_spectral.learning.vocabulary import frequent_words

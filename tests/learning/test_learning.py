@@ -7,7 +7,7 @@ import pytest
 from tests.learning.models import automaton, case
 from tests.paths import DATA, needs_data
 from verified_spectral import Basis, InputError, certify, hankel, learn, load, simulate
-from verified_spectral.automata.automaton import model_of
+from verified_spectral.core.weighted import model_of
 from verified_spectral.formats.data.loading import open_data
 from verified_spectral.learning import pipeline
 from verified_spectral.learning.confidence import Assumption, confidence

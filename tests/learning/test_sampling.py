@@ -11,7 +11,7 @@ from scipy.stats import chisquare
 from tests.brute_force import law
 from tests.learning.models import automaton, case, hidden, probabilistic_automata
 from verified_spectral import Automaton, InputError, simulate
-from verified_spectral.automata.automaton import model_of
+from verified_spectral.core.weighted import model_of
 from verified_spectral.numerics.alias import AliasTable, walk
 from verified_spectral.numerics.samplers import _SignedStream
 from verified_spectral.numerics.trajectories import CHUNK

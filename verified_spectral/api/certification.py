@@ -10,8 +10,7 @@ from flint import fmpq
 
 from verified_spectral.api.certificate_wording import certificate_card
 from verified_spectral.automata import Automaton, Basis
-from verified_spectral.automata.automaton import model_document, model_of, origin_of
-from verified_spectral.automata.basis import block_of, checked_basis, string_basis
+from verified_spectral.automata.automaton import model_document
 from verified_spectral.automata.coupling import is_environment_of, is_policy_of
 from verified_spectral.automata.environment import Environment
 from verified_spectral.automata.policy import Policy
@@ -37,6 +36,8 @@ from verified_spectral.common.arguments import (
 from verified_spectral.common.errors import InputError
 from verified_spectral.common.files import PathLike, write_json
 from verified_spectral.common.numbers import directed_float, directed_text
+from verified_spectral.core.basis import block_of, checked_basis, string_basis
+from verified_spectral.core.weighted import model_of, origin_of
 from verified_spectral.formats import load
 from verified_spectral.formats.models.controlled import load_policy
 from verified_spectral.formats.models.documents import is_model

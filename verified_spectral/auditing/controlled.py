@@ -10,9 +10,9 @@ from verified_spectral.automata import Basis
 from verified_spectral.automata.coupling import couple
 from verified_spectral.automata.environment import Environment
 from verified_spectral.automata.log import Log
-from verified_spectral.automata.matrices import FloatArray
 from verified_spectral.automata.policy import Policy
 from verified_spectral.common.errors import InputError
+from verified_spectral.core.matrices import FloatArray
 from verified_spectral.formats.models.controlled import load_policy
 from verified_spectral.formats.text import naming
 from verified_spectral.learning.controlled.action_probabilities import weighting

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
-from verified_spectral.automata.matrices import FloatArray, float_matrix, float_vector
 from verified_spectral.automata.minimisation import minimise
 from verified_spectral.checker.inputs.model import Entries, Model, Word, positions
+from verified_spectral.core.matrices import FloatArray, float_matrix, float_vector
 
 
 class WordWeights:

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from verified_spectral.automata import Basis
-from verified_spectral.automata.matrices import FloatArray
 from verified_spectral.checker.inputs.model import Word
+from verified_spectral.core.matrices import FloatArray
 
 Seed = np.random.SeedSequence
 

@@ -18,11 +18,11 @@ from verified_spectral.auditing.parallel import run_all
 from verified_spectral.auditing.result import Audit
 from verified_spectral.auditing.trial import Learner, Trial
 from verified_spectral.automata import Automaton, Basis
-from verified_spectral.automata.automaton import model_of
-from verified_spectral.automata.basis import block_of, checked_basis, string_basis
 from verified_spectral.automata.environment import Environment
 from verified_spectral.common.arguments import DEFAULT_SECONDS, whole
 from verified_spectral.common.errors import InputError
+from verified_spectral.core.basis import block_of, checked_basis, string_basis
+from verified_spectral.core.weighted import model_of
 
 DEFAULT_RUNS = 200
 MOST_RUNS = 1_000_000

@@ -12,10 +12,10 @@ import numpy as np
 from verified_spectral.auditing.expectation import average_weights, own_weights
 from verified_spectral.auditing.experiment import Experiment, Seed
 from verified_spectral.automata import Automaton, Basis
-from verified_spectral.automata.automaton import model_of
-from verified_spectral.automata.matrices import FloatArray
 from verified_spectral.checker.inputs.model import Model, Word
 from verified_spectral.common.errors import InputError
+from verified_spectral.core.matrices import FloatArray
+from verified_spectral.core.weighted import model_of
 from verified_spectral.formats.data.loading import StringsFile, open_data
 from verified_spectral.numerics.counting import count_block
 from verified_spectral.numerics.trajectories import IndexArray, as_indices, in_chunks

@@ -10,12 +10,11 @@ import numpy as np
 from verified_spectral.auditing.experiment import Experiment, Seed
 from verified_spectral.auditing.result import Deviation
 from verified_spectral.automata import Automaton, Basis
-from verified_spectral.automata.automaton import automaton_of, model_of
 from verified_spectral.automata.environment import Environment
-from verified_spectral.automata.matrices import FloatArray
-from verified_spectral.automata.words import words_up_to
 from verified_spectral.checker.inputs.model import Word
 from verified_spectral.common.errors import InputError
+from verified_spectral.core.matrices import FloatArray
+from verified_spectral.core.words import words_up_to
 from verified_spectral.learning.spectral import factorise
 from verified_spectral.numerics.weights import Weights
 
@@ -68,7 +67,7 @@ class Trial:
             if learned.alphabet != self._basis.alphabet:
                 cause = "its automaton's alphabet is not the basis's; pass the basis on to `learn`"
                 raise InputError(cause, place="learner")
-            return self._of_weights(Weights.of(automaton_of(model_of(learned))))
+            return self._of_weights(Weights.of(learned))
         return self.of_block(_as_block(learned, self._basis), reference)
 
     def _ours(self, block: FloatArray) -> Outcome:

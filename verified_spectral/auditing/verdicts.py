@@ -10,9 +10,9 @@ from verified_spectral.auditing.binomial import least_violations, tails
 from verified_spectral.auditing.result import Audit
 from verified_spectral.auditing.trial import PREDICTED_LENGTH, Outcome
 from verified_spectral.automata import Basis
-from verified_spectral.automata.matrices import FloatArray
 from verified_spectral.common.errors import InputError
 from verified_spectral.common.numbers import directed_float
+from verified_spectral.core.matrices import FloatArray
 
 # Two correct counters differ by no more than rounding, in single precision too. One lost window
 # in a million changes the block by more.

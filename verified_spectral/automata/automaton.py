@@ -1,74 +1,30 @@
 """The weighted automaton that users hold."""
 
 from collections.abc import Iterable, Mapping
-from copy import copy
-from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Any, TypeVar
+from typing import Any
 
-import numpy as np
 from flint import fmpq
 
-from verified_spectral.automata.display import model_card
-from verified_spectral.automata.matrices import (
-    FloatArray,
-    exact_entries,
-    exact_vector,
-    float_matrix,
-    float_vector,
-    matrix_documents,
-)
-from verified_spectral.automata.words import WordLike, checked_alphabet, encode_words
 from verified_spectral.checker.inputs.limits import MAX_STATES
 from verified_spectral.checker.inputs.model import Model
 from verified_spectral.common.errors import InputError
 from verified_spectral.common.files import PathLike, write_json
 from verified_spectral.common.numbers import to_fraction
 from verified_spectral.common.wording import counted
+from verified_spectral.core.display import model_card
+from verified_spectral.core.matrices import (
+    FloatArray,
+    exact_entries,
+    exact_vector,
+    float_arrays,
+    matrix_documents,
+)
+from verified_spectral.core.weighted import Origin, Weighted, holding
+from verified_spectral.core.words import WordLike, checked_alphabet, encode_words
+from verified_spectral.numerics.weights import Weights
 
 FORMAT_VERSION = 1
-
-W = TypeVar("W", bound="Weighted")
-
-
-@dataclass(frozen=True)
-class Origin:
-    """What is known of a model beside its weights."""
-
-    # The file or example that it came from, for messages.
-    source: str | None = None
-    notices: tuple[str, ...] = ()
-    # Whether rounded rows were scaled to sum to 1.
-    repaired: bool = False
-    # Each state's index in the source, where some states were dropped.
-    state_indices: tuple[int, ...] | None = None
-    # Optional keys of the model file, as plain JSON; `save` writes them back.
-    annotations: Mapping[str, Any] = field(default_factory=dict)
-
-    @property
-    def learned(self) -> bool:
-        """Whether the weights are estimates, which sum to 1 only approximately."""
-        return bool(self.annotations.get("learned"))
-
-
-class Weighted:
-    """What automata, environments and policies share: exact weights, and where they came from."""
-
-    _model: Model
-    _origin: Origin
-
-    @property
-    def alphabet(self) -> tuple[str, ...]:
-        return self._model.alphabet
-
-    @property
-    def states(self) -> int:
-        return self._model.states
-
-    @property
-    def notices(self) -> tuple[str, ...]:
-        """What was repaired, dropped or assumed when the model was read or learned."""
-        return self._origin.notices
 
 
 class Automaton(Weighted):
@@ -118,9 +74,7 @@ class Automaton(Weighted):
 
     def to_arrays(self) -> tuple[FloatArray, FloatArray, FloatArray]:
         """(initial, transitions, final) in floats; `transitions[symbol index, from, to]`."""
-        model = self._model
-        matrices = [float_matrix(entries, self.states) for entries in model.transitions]
-        return float_vector(model.initial), np.array(matrices), float_vector(model.final)
+        return float_arrays(self._model)
 
     def save(self, path: PathLike) -> None:
         """Writes a model file, whole or not at all."""
@@ -141,28 +95,16 @@ class Automaton(Weighted):
         return f"<Automaton: {states}, {symbols}>"
 
 
-# The rest of the library reads and builds models through these, so that the classes' public
-# members stay few.
-
-
-def model_of(weighted: Weighted) -> Model:
-    return weighted._model
-
-
-def origin_of(weighted: Weighted) -> Origin:
-    return weighted._origin
-
-
-def with_origin(weighted: W, origin: Origin) -> W:
-    changed = copy(weighted)
-    changed._origin = origin
-    return changed
-
-
 def automaton_of(model: Model, origin: Origin | None = None) -> Automaton:
-    automaton = Automaton.__new__(Automaton)
-    automaton._model, automaton._origin = model, origin or Origin()
-    return automaton
+    return holding(Automaton, model, origin)
+
+
+def learned_automaton(
+    weights: Weights, alphabet: tuple[str, ...], end_symbol: str | None = None
+) -> Automaton:
+    """The automaton with exactly these weights, marked as learned."""
+    model = weights.exact(alphabet, end_symbol)
+    return automaton_of(model, Origin(annotations={"learned": True}))
 
 
 def model_document(model: Model) -> dict[str, Any]:

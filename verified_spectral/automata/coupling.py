@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 from flint import fmpq
 
-from verified_spectral.automata.automaton import Origin, model_of, origin_of
 from verified_spectral.automata.environment import Environment
-from verified_spectral.automata.matrices import to_float
 from verified_spectral.automata.policy import Policy, aligned
 from verified_spectral.automata.step_model import conditional_of, from_conditional
 from verified_spectral.checker.inputs.environment import Conditional, Coupling
 from verified_spectral.checker.inputs.model import dot
 from verified_spectral.checker.inputs.parsing import Malformed, Rejected
 from verified_spectral.common.errors import InputError
+from verified_spectral.core.matrices import to_float
+from verified_spectral.core.weighted import Origin, model_of, origin_of
 
 # How far a learned environment's observation may depend on the same step's action, in total
 # variation, and still be taken for sampling error.

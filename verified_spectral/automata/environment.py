@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from flint import fmpq
 
-from verified_spectral.automata.automaton import Automaton, Origin, automaton_of, model_of
-from verified_spectral.automata.matrices import FloatArray, float_matrix, float_vector
+from verified_spectral.automata.automaton import Automaton, automaton_of
 from verified_spectral.automata.step_model import (
     ControlledModel,
     Steps,
@@ -19,6 +18,8 @@ from verified_spectral.automata.step_model import (
 from verified_spectral.checker.inputs.environment import MAX_PRODUCT_ENTRIES, Conditional
 from verified_spectral.checker.inputs.model import Entries, Model
 from verified_spectral.common.errors import InputError
+from verified_spectral.core.matrices import FloatArray, float_matrix, float_vector
+from verified_spectral.core.weighted import Origin, model_of
 
 if TYPE_CHECKING:
     from verified_spectral.automata.policy import Policy

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from verified_spectral.automata.matrices import FloatArray
 from verified_spectral.automata.step_model import checked_pairs, listed
 from verified_spectral.common.errors import InputError
+from verified_spectral.core.matrices import FloatArray
 from verified_spectral.numerics.trajectories import IndexArray
 
 

@@ -7,7 +7,6 @@ from typing import Any
 
 from flint import fmpq
 
-from verified_spectral.automata.automaton import Origin, model_of, origin_of
 from verified_spectral.automata.policy_graph import PolicyGraph
 from verified_spectral.automata.step_model import (
     ControlledModel,
@@ -28,6 +27,7 @@ from verified_spectral.checker.inputs.parsing import Rejected
 from verified_spectral.common.arguments import exact
 from verified_spectral.common.errors import InputError
 from verified_spectral.common.numbers import to_fraction
+from verified_spectral.core.weighted import Origin, model_of, origin_of
 
 
 class Policy(ControlledModel):

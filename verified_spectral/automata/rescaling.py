@@ -4,9 +4,10 @@ from dataclasses import replace
 
 from flint import fmpq
 
-from verified_spectral.automata.automaton import Automaton, model_of
+from verified_spectral.automata.automaton import Automaton
 from verified_spectral.automata.structure import has_fixed_coordinates, on_states
 from verified_spectral.checker.inputs.model import apply
+from verified_spectral.core.weighted import model_of
 
 
 def with_unit_finals(automaton: Automaton) -> Automaton:

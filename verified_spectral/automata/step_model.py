@@ -4,17 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, ClassVar, TypeVar
 
-from verified_spectral.automata.automaton import (
-    FORMAT_VERSION,
-    Automaton,
-    Origin,
-    Weighted,
-    automaton_of,
-    model_of,
-)
-from verified_spectral.automata.display import model_card
-from verified_spectral.automata.matrices import exact_entries, matrix_documents
-from verified_spectral.automata.words import checked_alphabet, encode_words
+from verified_spectral.automata.automaton import FORMAT_VERSION, Automaton, automaton_of
 from verified_spectral.checker.inputs.environment import (
     MAX_PRODUCT_ENTRIES,
     Conditional,
@@ -25,6 +15,10 @@ from verified_spectral.checker.inputs.model import Model, Word
 from verified_spectral.common.errors import InputError
 from verified_spectral.common.files import PathLike, write_json
 from verified_spectral.common.wording import counted
+from verified_spectral.core.display import model_card
+from verified_spectral.core.matrices import exact_entries, matrix_documents
+from verified_spectral.core.weighted import Origin, Weighted, model_of
+from verified_spectral.core.words import checked_alphabet, encode_words
 
 # Each step is a pair (observation, action), the name "observation/action", or a symbol's index.
 Steps = str | Iterable[str | int | Sequence[str]]

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from verified_spectral.automata.automaton import Automaton, automaton_of, model_of, origin_of
+from verified_spectral.automata.automaton import Automaton, automaton_of
 from verified_spectral.checker.arithmetic.graph import distances
 from verified_spectral.checker.inputs.model import Model
+from verified_spectral.core.weighted import model_of, origin_of
 
 
 def without_unreachable(automaton: Automaton) -> Automaton:

@@ -11,8 +11,6 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from verified_spectral.api.certification import certifiable
-from verified_spectral.automata.automaton import model_of
-from verified_spectral.automata.basis import describe
 from verified_spectral.cli import options
 from verified_spectral.cli.controlled import PolicyChoice, policy_options
 from verified_spectral.cli.data_options import symbols_option
@@ -28,6 +26,8 @@ from verified_spectral.common.arguments import seconds
 from verified_spectral.common.destinations import require_writable
 from verified_spectral.common.errors import InputError
 from verified_spectral.common.files import write_text
+from verified_spectral.core.basis import describe
+from verified_spectral.core.weighted import model_of
 from verified_spectral.formats import load
 
 if TYPE_CHECKING:

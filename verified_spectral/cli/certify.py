@@ -19,8 +19,6 @@ from verified_spectral.api.certification import (
     certify,
 )
 from verified_spectral.automata import Automaton
-from verified_spectral.automata.automaton import model_of
-from verified_spectral.automata.basis import describe
 from verified_spectral.cli import options
 from verified_spectral.cli.controlled import PolicyChoice, policy_options
 from verified_spectral.cli.output import print_json, print_notices, print_sentence, print_table
@@ -28,6 +26,8 @@ from verified_spectral.cli.running import VERDICT_EXITS, Exit
 from verified_spectral.common.arguments import seconds
 from verified_spectral.common.destinations import require_writable
 from verified_spectral.common.errors import InputError
+from verified_spectral.core.basis import describe
+from verified_spectral.core.weighted import model_of
 from verified_spectral.examples import names
 from verified_spectral.formats import load
 

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from verified_spectral.automata.basis import describe
 from verified_spectral.cli.options import BasisChoice
 from verified_spectral.cli.output import (
     print_json,
@@ -19,6 +18,7 @@ from verified_spectral.cli.output import (
 from verified_spectral.common.errors import InputError
 from verified_spectral.common.numbers import finite_or_none
 from verified_spectral.common.wording import counted
+from verified_spectral.core.basis import describe
 
 if TYPE_CHECKING:
     from verified_spectral.automata.log import Log

@@ -5,8 +5,6 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from verified_spectral.automata.basis import describe
-from verified_spectral.automata.matrices import to_float
 from verified_spectral.cli import controlled
 from verified_spectral.cli.data_options import symbols_option
 from verified_spectral.cli.options import COUNT, BasisChoice, basis_options, json_option
@@ -20,6 +18,8 @@ from verified_spectral.cli.output import (
 from verified_spectral.common.destinations import require_writable
 from verified_spectral.common.errors import InputError
 from verified_spectral.common.wording import counted
+from verified_spectral.core.basis import describe
+from verified_spectral.core.matrices import to_float
 
 if TYPE_CHECKING:
     from verified_spectral.learning.confidence import Confidence

@@ -7,11 +7,11 @@ from typing import Any
 
 import click
 
-from verified_spectral.automata.basis import Basis, default_lengths
 from verified_spectral.checker.inputs.limits import MAX_LENGTH
 from verified_spectral.checker.inputs.model import Model
 from verified_spectral.common.arguments import exact
 from verified_spectral.common.errors import InputError
+from verified_spectral.core.basis import Basis, default_lengths
 
 
 class _Count(click.ParamType):  # type: ignore[type-arg]

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from verified_spectral.automata.automaton import model_of
 from verified_spectral.cli import controlled
 from verified_spectral.cli.data_options import symbols_option
 from verified_spectral.cli.options import json_option
@@ -18,6 +17,7 @@ from verified_spectral.cli.output import (
 )
 from verified_spectral.common.numbers import finite_or_none
 from verified_spectral.common.wording import counted
+from verified_spectral.core.weighted import model_of
 
 if TYPE_CHECKING:
     from verified_spectral.numerics.scoring import Scores

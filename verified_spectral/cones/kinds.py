@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from verified_spectral.automata.matrices import FloatArray, to_float
 from verified_spectral.checker.cones.semidefinite import cells
 from verified_spectral.common.arguments import exact, whole
 from verified_spectral.common.errors import InputError
+from verified_spectral.core.matrices import FloatArray, to_float
 
 
 def float_array(values: ArrayLike, name: str, *shape: int | None) -> FloatArray:

@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from verified_spectral.automata.matrices import FloatArray
 from verified_spectral.common.errors import InputError
 from verified_spectral.cones.kinds import Cone, Polyhedral, Semidefinite, float_array
 from verified_spectral.cones.search.semidefinite.channels import ascend, split
 from verified_spectral.cones.solving import solve
+from verified_spectral.core.matrices import FloatArray
 
 
 def beta_norm(cone: Cone, vector: ArrayLike) -> float:

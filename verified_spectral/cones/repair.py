@@ -7,8 +7,7 @@ import numpy as np
 from flint import fmpq
 
 from verified_spectral.automata import Automaton
-from verified_spectral.automata.automaton import Origin, automaton_of, model_of
-from verified_spectral.automata.matrices import FloatArray
+from verified_spectral.automata.automaton import automaton_of
 from verified_spectral.checker.cones.algebra import Dense
 from verified_spectral.common.arguments import DEFAULT_SECONDS
 from verified_spectral.cones.outcomes import Found, Undecided
@@ -17,6 +16,8 @@ from verified_spectral.cones.search.decision import Search, deadline_in, too_lar
 from verified_spectral.cones.search.rational import rounded
 from verified_spectral.cones.search.supplied import annotations_for, is_normalised
 from verified_spectral.cones.solving import Deadline
+from verified_spectral.core.matrices import FloatArray
+from verified_spectral.core.weighted import Origin, model_of
 
 # In thousandths. The last leaves independent symbols, which always have a cone.
 _SMOOTHINGS = (0, 1, 2, 5, 10, 20, 35, 50, 75, 100, 150, 200, 300, 400, 500, 700, 1000)

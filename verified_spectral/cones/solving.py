@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from verified_spectral.automata.matrices import FloatArray
+from verified_spectral.core.matrices import FloatArray
 
 _ATTEMPTS: tuple[tuple[str, dict[str, Any]], ...] = (
     ("CLARABEL", {"max_threads": 1}),

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from verified_spectral.automata import Automaton
-from verified_spectral.automata.automaton import Origin, with_origin
 from verified_spectral.automata.environment import Environment
+from verified_spectral.core.weighted import Origin, with_origin
 from verified_spectral.examples import controlled, processes
 
 _EXAMPLES: dict[str, Callable[[], Automaton | Environment]] = {

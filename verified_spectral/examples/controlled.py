@@ -2,8 +2,8 @@
 
 from flint import fmpq
 
-from verified_spectral.automata.automaton import Origin
 from verified_spectral.automata.environment import Environment, pomdp_environment
+from verified_spectral.core.weighted import Origin
 
 
 def tiger() -> Environment:

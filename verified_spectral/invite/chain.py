@@ -8,20 +8,16 @@ from typing import Any
 import numpy as np
 from flint import fmpq
 
-from verified_spectral.automata.automaton import Automaton, Origin, automaton_of
-from verified_spectral.automata.matrices import (
-    FloatArray,
-    exact_entries,
-    exact_vector,
-    float_vector,
-)
-from verified_spectral.automata.words import WordLike, checked_alphabet, encode_words
+from verified_spectral.automata.automaton import Automaton, automaton_of
 from verified_spectral.checker.inputs.model import Entries, Model
 from verified_spectral.common.arguments import exact as exact_number
 from verified_spectral.common.arguments import whole
 from verified_spectral.common.display import card
 from verified_spectral.common.errors import InputError
 from verified_spectral.common.numbers import to_fraction
+from verified_spectral.core.matrices import FloatArray, exact_entries, exact_vector, float_vector
+from verified_spectral.core.weighted import Origin
+from verified_spectral.core.words import WordLike, checked_alphabet, encode_words
 from verified_spectral.invite import exact
 from verified_spectral.invite.display import successor_table
 from verified_spectral.invite.elimination import draw

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from verified_spectral.automata.matrices import FloatArray
 from verified_spectral.common.display import MOST_SHOWN, Table
+from verified_spectral.core.matrices import FloatArray
 
 _SUCCESSORS_SHOWN = 3
 

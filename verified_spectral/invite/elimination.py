@@ -10,8 +10,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from verified_spectral.automata.matrices import FloatArray
 from verified_spectral.common.compiled import compiled
+from verified_spectral.core.matrices import FloatArray
 from verified_spectral.numerics.trajectories import IndexArray
 
 # A row's mass off the list is its total less the mass on the list, if that leaves at least this

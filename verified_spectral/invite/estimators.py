@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import minimize
 
-from verified_spectral.automata.matrices import FloatArray
+from verified_spectral.core.matrices import FloatArray
 from verified_spectral.invite.likelihood import Batch, batch_gradient, batch_log_likelihood
 from verified_spectral.numerics.trajectories import IndexArray
 

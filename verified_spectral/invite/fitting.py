@@ -6,13 +6,13 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import astuple, dataclass
 from numbers import Real
 
-from verified_spectral.automata.automaton import Origin
-from verified_spectral.automata.matrices import decimal_law
 from verified_spectral.common.arguments import whole
 from verified_spectral.common.display import Table, card
 from verified_spectral.common.errors import InputError
 from verified_spectral.common.files import PathLike
 from verified_spectral.common.wording import counted
+from verified_spectral.core.matrices import decimal_law
+from verified_spectral.core.weighted import Origin
 from verified_spectral.invite.chain import MAX_WORDS, Chain
 from verified_spectral.invite.display import successor_table
 from verified_spectral.invite.estimators import first_item_law

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from verified_spectral.automata.matrices import FloatArray, to_float
 from verified_spectral.common.errors import InputError
+from verified_spectral.core.matrices import FloatArray, to_float
 from verified_spectral.formats.models.rounding import TOLERANCE
 from verified_spectral.invite.elimination import first_fault, log_likelihoods, row_sums
 from verified_spectral.numerics.trajectories import IndexArray

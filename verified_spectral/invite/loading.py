@@ -5,11 +5,12 @@ from collections.abc import Callable
 
 from flint import fmpq
 
-from verified_spectral.automata.automaton import Automaton, Origin, model_of, origin_of
+from verified_spectral.automata.automaton import Automaton
 from verified_spectral.automata.structure import source_indices
 from verified_spectral.checker.inputs.model import Entries, Model
 from verified_spectral.checker.inputs.parsing import Rejected
 from verified_spectral.common.errors import InputError
+from verified_spectral.core.weighted import Origin, model_of, origin_of
 from verified_spectral.formats import load_automaton
 from verified_spectral.formats.text import naming
 from verified_spectral.invite.chain import MAX_WORDS, Chain

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from verified_spectral.automata.matrices import FloatArray
 from verified_spectral.common.errors import InputError
 from verified_spectral.common.wording import counted
+from verified_spectral.core.matrices import FloatArray
 from verified_spectral.invite.chain import Chain
 from verified_spectral.invite.likelihood import Batch, batch_log_likelihood
 from verified_spectral.invite.lists.reading import WordLists, commonest

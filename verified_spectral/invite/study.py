@@ -7,9 +7,9 @@ from functools import partial
 import numpy as np
 
 from verified_spectral.auditing.parallel import run_all
-from verified_spectral.automata.matrices import FloatArray, float_vector
 from verified_spectral.common.arguments import whole
 from verified_spectral.common.errors import InputError
+from verified_spectral.core.matrices import FloatArray, float_vector
 from verified_spectral.invite.exact import without_self_loops
 from verified_spectral.invite.likelihood import Batch
 from verified_spectral.invite.loading import load

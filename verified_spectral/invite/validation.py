@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtrit
 
-from verified_spectral.automata.matrices import FloatArray
 from verified_spectral.common.errors import InputError
+from verified_spectral.core.matrices import FloatArray
 from verified_spectral.invite.estimators import Estimate
 from verified_spectral.invite.likelihood import Batch, batch_log_likelihood
 from verified_spectral.numerics.trajectories import IndexArray

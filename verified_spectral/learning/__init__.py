@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from verified_spectral.automata.automaton import origin_of, with_origin
-from verified_spectral.automata.basis import Basis, require_basis
-from verified_spectral.automata.matrices import FloatArray
 from verified_spectral.common.errors import InputError
+from verified_spectral.core.basis import Basis, require_basis
+from verified_spectral.core.matrices import FloatArray
+from verified_spectral.core.weighted import origin_of, with_origin
 from verified_spectral.learning.sample import sample_of
 from verified_spectral.numerics.counting import count_block
 from verified_spectral.numerics.trajectories import in_chunks, unchecked_indices

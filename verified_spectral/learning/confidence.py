@@ -10,11 +10,11 @@ from dataclasses import dataclass
 import numpy as np
 from flint import fmpq
 
-from verified_spectral.automata.basis import Basis
-from verified_spectral.automata.matrices import to_float
 from verified_spectral.checker.radii.formulas import sharpened_radius
 from verified_spectral.common.arguments import exact, probability
 from verified_spectral.common.errors import InputError
+from verified_spectral.core.basis import Basis
+from verified_spectral.core.matrices import to_float
 from verified_spectral.learning.sample import Sample
 from verified_spectral.numerics.counting import HankelCounter
 

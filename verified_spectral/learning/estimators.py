@@ -5,7 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-from verified_spectral.automata.basis import Basis, block_of
+from verified_spectral.core.basis import Basis, block_of
 from verified_spectral.learning.moments import MomentCounter, Moments
 from verified_spectral.learning.sample import Sample
 from verified_spectral.learning.spectral import Factorisation, factorise, require_learnable

@@ -13,9 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from verified_spectral.automata.matrices import FloatArray
 from verified_spectral.checker.inputs.model import Word
 from verified_spectral.common.compiled import compiled
+from verified_spectral.core.matrices import FloatArray
 from verified_spectral.learning.spectral import Factorisation, numerical_rank
 from verified_spectral.learning.vocabulary import LONGEST_WORD, Matcher
 from verified_spectral.numerics.tally import Tally

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from verified_spectral.automata.matrices import FloatArray
 from verified_spectral.common.compiled import compiled
+from verified_spectral.core.matrices import FloatArray
 from verified_spectral.numerics.tally import MOST_COUNTERS, Tally, totals
 from verified_spectral.numerics.trajectories import IndexArray
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from verified_spectral.automata.automaton import Automaton
-from verified_spectral.automata.basis import Basis
+from verified_spectral.automata.automaton import Automaton, learned_automaton
 from verified_spectral.common.arguments import whole
 from verified_spectral.common.errors import InputError
+from verified_spectral.core.basis import Basis
 from verified_spectral.learning.estimators import Estimator, FrequentWords, GivenBasis, restarting
 from verified_spectral.learning.ngram import Baseline, NgramCounter
 from verified_spectral.learning.refinement import probabilistic_automaton
@@ -143,7 +143,7 @@ def _training_length(sample: Sample) -> int:
 
 def _spectral_model(factorisation: Factorisation, rank: int, sample: Sample) -> Automaton:
     weights = restarting(factorisation.truncated(rank), sample.end)
-    return weights.learned(sample.alphabet, sample.end_symbol)
+    return learned_automaton(weights, sample.alphabet, sample.end_symbol)
 
 
 def _leading(factorisation: Factorisation, rank: int) -> tuple[float, ...]:

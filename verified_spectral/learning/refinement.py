@@ -12,9 +12,9 @@ import numpy as np
 from flint import fmpq
 
 from verified_spectral.automata.automaton import Automaton, automaton_of
-from verified_spectral.automata.matrices import FloatArray, decimal_law
 from verified_spectral.checker.inputs.model import Model
 from verified_spectral.common.compiled import compiled
+from verified_spectral.core.matrices import FloatArray, decimal_law
 from verified_spectral.numerics.filtering import Filter, repaired_states
 from verified_spectral.numerics.trajectories import IndexArray
 from verified_spectral.numerics.weights import Weights

@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from verified_spectral.automata.words import checked_alphabet, new_end_symbol
 from verified_spectral.checker.inputs.limits import MAX_SYMBOLS
 from verified_spectral.common.errors import InputError
+from verified_spectral.core.words import checked_alphabet, new_end_symbol
 from verified_spectral.formats.data.loading import StringsFile, TrajectoryFile, open_data
 from verified_spectral.numerics.trajectories import (
     CHUNK,

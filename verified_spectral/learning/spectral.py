@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from verified_spectral.automata.automaton import Automaton
-from verified_spectral.automata.basis import Basis, block_of
-from verified_spectral.automata.matrices import FloatArray
+from verified_spectral.automata.automaton import Automaton, learned_automaton
 from verified_spectral.checker.inputs.model import Word
 from verified_spectral.common.arguments import whole
 from verified_spectral.common.errors import InputError
+from verified_spectral.core.basis import Basis, block_of
+from verified_spectral.core.matrices import FloatArray
 from verified_spectral.numerics.weights import Weights
 
 # A singular value below this share of the largest is taken for a rounding error.
@@ -86,4 +86,4 @@ def spectral_automaton(block: FloatArray, basis: Basis, rank: int) -> Automaton:
     block = np.asarray(block, dtype=np.float64)
     if block.shape != basis.shape or not np.isfinite(block).all():
         raise InputError(f"expected finite numbers in the shape {basis.shape}", place="block")
-    return factorise(block, basis, rank).truncated(rank).learned(basis.alphabet)
+    return learned_automaton(factorise(block, basis, rank).truncated(rank), basis.alphabet)

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from verified_spectral.automata.matrices import FloatArray, float_vector
 from verified_spectral.common.compiled import compiled
+from verified_spectral.core.matrices import FloatArray, float_vector
 from verified_spectral.numerics.trajectories import IndexArray
 from verified_spectral.numerics.weights import Edges
 

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from verified_spectral.automata.basis import Basis
-from verified_spectral.automata.matrices import FloatArray
-from verified_spectral.automata.words import shortlex
 from verified_spectral.checker.inputs.model import Word
 from verified_spectral.common.compiled import compiled
 from verified_spectral.common.errors import InputError
+from verified_spectral.core.basis import Basis
+from verified_spectral.core.matrices import FloatArray
+from verified_spectral.core.words import shortlex
 from verified_spectral.numerics.trajectories import IndexArray, as_indices
 
 # Up to this many possible windows, each has a counter of its own.

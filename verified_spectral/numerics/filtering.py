@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from verified_spectral.automata.matrices import FloatArray
 from verified_spectral.common.compiled import compiled
+from verified_spectral.core.matrices import FloatArray
 from verified_spectral.numerics.trajectories import IndexArray
 from verified_spectral.numerics.weights import Weights
 

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from flint import fmpq
 
-from verified_spectral.automata.matrices import FloatArray, float_vector
 from verified_spectral.common.compiled import compiled
+from verified_spectral.core.matrices import FloatArray, float_vector
 from verified_spectral.numerics.trajectories import IndexArray
 from verified_spectral.numerics.weights import Edges
 

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from verified_spectral.automata.automaton import Automaton, automaton_of
-from verified_spectral.automata.matrices import FloatArray, float_vector
 from verified_spectral.checker.inputs.environment import Conditional, Coupling, uniform_policy
 from verified_spectral.common.compiled import compiled
+from verified_spectral.core.matrices import FloatArray, float_vector
+from verified_spectral.core.weighted import Weighted, holding
 from verified_spectral.numerics.filtering import Filter
 from verified_spectral.numerics.trajectories import IndexArray
 from verified_spectral.numerics.weights import Weights
@@ -96,9 +96,9 @@ def first_impossible_move(policy: Controller, symbols: IndexArray, states: Index
     return -1
 
 
-def uniformly_driven(environment: Conditional) -> Automaton:
+def uniformly_driven(environment: Conditional) -> Weighted:
     policy = uniform_policy(environment.observations, environment.actions)
-    return automaton_of(Coupling(environment, policy).product)
+    return holding(Weighted, Coupling(environment, policy).product)
 
 
 def environment_filter(environment: Conditional) -> Filter:

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from verified_spectral.automata.automaton import Automaton, model_of, origin_of
-from verified_spectral.automata.words import spell
 from verified_spectral.common.arguments import whole
 from verified_spectral.common.errors import InputError
+from verified_spectral.core.weighted import Weighted, model_of, origin_of
+from verified_spectral.core.words import spell
 from verified_spectral.numerics.alias import AliasTable, walk
 from verified_spectral.numerics.filtering import (
     Filter,
@@ -62,7 +62,7 @@ class Sampler(ABC):
 class _ChainSampler(Sampler):
     """Follows the hidden state of a non-negative model."""
 
-    def __init__(self, automaton: Automaton) -> None:
+    def __init__(self, automaton: Weighted) -> None:
         self._table = AliasTable.of(Edges.of(model_of(automaton)))
 
     def _stream(self, bits: np.random.SFC64) -> Stream:
@@ -80,7 +80,7 @@ class _ChainSampler(Sampler):
 class _SignedSampler(Sampler):
     """Draws each symbol from its probability given those before it."""
 
-    def __init__(self, automaton: Automaton) -> None:
+    def __init__(self, automaton: Weighted) -> None:
         self.filter = Filter.of(Weights.of(automaton))
         self.disturbed = self.filter.disturbed()
         self.alphabet, self.source = automaton.alphabet, origin_of(automaton).source
@@ -140,7 +140,7 @@ class _SignedStream:
 class _RepairingSampler(Sampler):
     """Draws from the repaired predictions that `score` uses."""
 
-    def __init__(self, automaton: Automaton) -> None:
+    def __init__(self, automaton: Weighted) -> None:
         self._filter = Filter.of(Weights.of(automaton))
         self._end = end_index(automaton)
 
@@ -153,7 +153,7 @@ class _RepairingSampler(Sampler):
         return fill
 
 
-def sampler(automaton: Automaton) -> Sampler:
+def sampler(automaton: Weighted) -> Sampler:
     """The fastest sampler that suits the model. It can be pickled, and shared between threads."""
     match kind_of(automaton):
         case Kind.NON_NEGATIVE:

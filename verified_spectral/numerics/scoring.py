@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from flint import fmpq, fmpq_mat
 
-from verified_spectral.automata.automaton import Automaton, model_of
 from verified_spectral.checker.inputs.model import Model
+from verified_spectral.core.weighted import Weighted, model_of
 from verified_spectral.numerics.filtering import (
     Filter,
     plain_chances,
@@ -42,7 +42,7 @@ class _NotStochastic(Exception):
 class Scorer:
     """A model prepared once, to score any number of sequences."""
 
-    def __init__(self, automaton: Automaton) -> None:
+    def __init__(self, automaton: Weighted) -> None:
         self._automaton = automaton
         self.kind = kind_of(automaton)
 
@@ -127,7 +127,7 @@ def _signed_exactly(model: Model, chunks: Iterable[IndexArray]) -> float:
     return log_of(fmpq((row * final)[0, 0])) - log_denominator
 
 
-def log_probability(automaton: Automaton, trajectory: Any) -> float:
+def log_probability(automaton: Weighted, trajectory: Any) -> float:
     indices = as_indices(trajectory, automaton.alphabet)
     return Scorer(automaton).score(lambda: in_chunks(indices)).log_probability
 
@@ -156,7 +156,7 @@ class Scores:
         return list((shares / shares.sum()).tolist())
 
 
-def score_strings(automaton: Automaton, strings: Sequence[IndexArray]) -> Scores:
+def score_strings(automaton: Weighted, strings: Sequence[IndexArray]) -> Scores:
     """Each string from the start; followed by the end symbol, if the model has one."""
     scorer, end = Scorer(automaton), end_index(automaton)
     ending = np.array([end] if end >= 0 else [], dtype=np.int64)
@@ -173,7 +173,7 @@ def score_strings(automaton: Automaton, strings: Sequence[IndexArray]) -> Scores
     )
 
 
-def score_trajectory(automaton: Automaton, chunks: Chunks, length: int | None = None) -> Scores:
+def score_trajectory(automaton: Weighted, chunks: Chunks, length: int | None = None) -> Scores:
     """`length`, where it is known, spares a pass over the chunks."""
     score = Scorer(automaton).score(chunks)
     length = sum(map(len, chunks())) if length is None else length

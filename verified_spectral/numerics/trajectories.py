@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from verified_spectral.automata.words import encode_words
 from verified_spectral.common.errors import InputError
+from verified_spectral.core.words import encode_words
 
 IndexArray = NDArray[np.int64]
 

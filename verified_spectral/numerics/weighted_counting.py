@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from verified_spectral.automata.basis import Basis
-from verified_spectral.automata.matrices import FloatArray
 from verified_spectral.checker.inputs.model import Word
 from verified_spectral.common.compiled import compiled
 from verified_spectral.common.errors import InputError
+from verified_spectral.core.basis import Basis
+from verified_spectral.core.matrices import FloatArray
 from verified_spectral.numerics.trajectories import IndexArray
 
 _MOST_BRANCHES = 50_000_000

@@ -6,17 +6,11 @@ from enum import Enum, auto
 import numpy as np
 from flint import fmpq
 
-from verified_spectral.automata.automaton import (
-    Automaton,
-    Origin,
-    automaton_of,
-    model_of,
-    origin_of,
-)
-from verified_spectral.automata.matrices import FloatArray
 from verified_spectral.checker.inputs.model import Model
 from verified_spectral.checker.inputs.parsing import Rejected
 from verified_spectral.common.errors import InputError
+from verified_spectral.core.matrices import FloatArray, float_arrays
+from verified_spectral.core.weighted import Weighted, model_of, origin_of
 from verified_spectral.numerics.trajectories import IndexArray
 
 MAX_DENSE_WEIGHTS = 50_000_000
@@ -33,7 +27,7 @@ class Kind(Enum):
     APPROXIMATE = auto()
 
 
-def kind_of(automaton: Automaton) -> Kind:
+def kind_of(automaton: Weighted) -> Kind:
     model = model_of(automaton)
     if origin_of(automaton).learned:
         return Kind.APPROXIMATE
@@ -46,7 +40,7 @@ def kind_of(automaton: Automaton) -> Kind:
     return Kind.SIGNED if negative else Kind.NON_NEGATIVE
 
 
-def end_index(automaton: Automaton) -> int:
+def end_index(automaton: Weighted) -> int:
     """The index of the symbol that ends a string, or −1 if the model never stops."""
     end_symbol = model_of(automaton).end_symbol
     return -1 if end_symbol is None else automaton.alphabet.index(end_symbol)
@@ -86,17 +80,16 @@ class Weights:
     final: FloatArray
 
     @classmethod
-    def of(cls, automaton: Automaton) -> "Weights":
+    def of(cls, automaton: Weighted) -> "Weights":
         if len(automaton.alphabet) * automaton.states**2 > MAX_DENSE_WEIGHTS:
             raise InputError(
                 f"a signed or learned model may have {MAX_DENSE_WEIGHTS:,} weights at most, "
                 "zeros included",
                 file=origin_of(automaton).source,
             )
-        return cls(*automaton.to_arrays())
+        return cls(*float_arrays(model_of(automaton)))
 
-    def learned(self, alphabet: tuple[str, ...], end_symbol: str | None = None) -> Automaton:
-        """The automaton with exactly these weights, marked as learned."""
+    def exact(self, alphabet: tuple[str, ...], end_symbol: str | None) -> Model:
         matrices = tuple(
             {
                 (source, target): weight
@@ -106,8 +99,7 @@ class Weights:
             }
             for matrix in self.transitions
         )
-        model = Model(alphabet, _exact(self.initial), _exact(self.final), matrices, end_symbol)
-        return automaton_of(model, Origin(annotations={"learned": True}))
+        return Model(alphabet, _exact(self.initial), _exact(self.final), matrices, end_symbol)
 
 
 def _exact(values: FloatArray) -> tuple[fmpq, ...]:

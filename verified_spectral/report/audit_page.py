@@ -6,8 +6,8 @@ from verified_spectral.api.certificate_wording import data_phrase
 from verified_spectral.auditing.result import Audit
 from verified_spectral.auditing.run import Request
 from verified_spectral.auditing.wording import audit_rows, audit_sentence
-from verified_spectral.automata.basis import describe
 from verified_spectral.common.numbers import directed_text
+from verified_spectral.core.basis import describe
 from verified_spectral.report import assumptions, sections
 from verified_spectral.report.growth import measure_growth, shorter_lengths
 from verified_spectral.report.page import render_page

@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from verified_spectral.auditing.result import quantile
-from verified_spectral.automata.matrices import FloatArray, to_float
 from verified_spectral.checker.mixing.rates import Mixing
+from verified_spectral.core.matrices import FloatArray, to_float
 from verified_spectral.report import drawing
 from verified_spectral.report.drawing import BLUE, GREEN, GREY, ORANGE, PURPLE, RED
 from verified_spectral.report.growth import Point

@@ -15,8 +15,8 @@ from verified_spectral.auditing.sources import recording
 from verified_spectral.automata import Automaton, Basis
 from verified_spectral.automata.environment import Environment
 from verified_spectral.automata.log import Log
-from verified_spectral.automata.matrices import FloatArray
 from verified_spectral.common.errors import InputError
+from verified_spectral.core.matrices import FloatArray
 from verified_spectral.formats.data.loading import StringsFile, TrajectoryFile, open_data
 from verified_spectral.learning.controlled.environment import as_log
 from verified_spectral.numerics.counting import count_block

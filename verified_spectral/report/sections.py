@@ -9,12 +9,12 @@ from markupsafe import Markup
 from verified_spectral.api.certificate_wording import CONSTANT_HEADINGS, constant_rows, radius_table
 from verified_spectral.auditing.result import Audit
 from verified_spectral.auditing.wording import DEVIATION_HEADINGS, deviation_rows, rounded_up
-from verified_spectral.automata.basis import block_of
-from verified_spectral.automata.matrices import FloatArray
 from verified_spectral.common.display import Table
 from verified_spectral.common.errors import InputError
 from verified_spectral.common.numbers import directed_text
 from verified_spectral.common.wording import counted
+from verified_spectral.core.basis import block_of
+from verified_spectral.core.matrices import FloatArray
 from verified_spectral.report import plots
 from verified_spectral.report.growth import Growth
 from verified_spectral.report.mixing import verified_mixing

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from verified_spectral.automata.automaton import Origin, automaton_of, origin_of
+from verified_spectral.automata.automaton import automaton_of
 from verified_spectral.automata.coupling import couple
 from verified_spectral.automata.environment import Environment
 from verified_spectral.automata.log import Log
@@ -13,6 +13,7 @@ from verified_spectral.automata.policy import Policy
 from verified_spectral.checker.inputs.environment import Coupling
 from verified_spectral.common.arguments import whole
 from verified_spectral.common.errors import InputError
+from verified_spectral.core.weighted import Origin, origin_of
 from verified_spectral.formats.models.controlled import load_environment, load_policy
 from verified_spectral.numerics.filtering import learned_draws
 from verified_spectral.numerics.policy_filter import Controller, environment_filter

@@ -9,11 +9,11 @@ from typing import Any
 import sympy
 
 from verified_spectral.automata.automaton import Automaton
-from verified_spectral.automata.basis import Basis, block_of, checked_basis
-from verified_spectral.automata.words import checked_alphabet
 from verified_spectral.checker.inputs.model import Word
 from verified_spectral.common.arguments import exact, whole
 from verified_spectral.common.errors import InputError
+from verified_spectral.core.basis import Basis, block_of, checked_basis
+from verified_spectral.core.words import checked_alphabet
 from verified_spectral.symbolic import formulas, kernels
 from verified_spectral.symbolic.formulas import Expression
 from verified_spectral.symbolic.kernels import Matrix

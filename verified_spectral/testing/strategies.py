@@ -7,9 +7,9 @@ from fractions import Fraction
 from hypothesis import strategies as st
 
 from verified_spectral.automata import Automaton, Basis
-from verified_spectral.automata.words import checked_alphabet
 from verified_spectral.checker.inputs.limits import MAX_WORD_LENGTH
 from verified_spectral.common.arguments import whole
+from verified_spectral.core.words import checked_alphabet
 from verified_spectral.formats import load_automaton
 from verified_spectral.numerics.trajectories import IndexArray
 from verified_spectral.simulation import sampler

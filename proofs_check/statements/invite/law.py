@@ -14,9 +14,9 @@ from proofs_check.evidence.cases import Observation
 from proofs_check.statements.invite import chains, oracles
 from proofs_check.statements.invite.chains import small_chains
 from proofs_check.statements.invite.theta import Theta
-from verified_spectral.automata.automaton import model_of
 from verified_spectral.checker.arithmetic.graph import distances
 from verified_spectral.checker.inputs.model import Word
+from verified_spectral.core.weighted import model_of
 from verified_spectral.invite import exact
 
 

@@ -7,9 +7,9 @@ from flint import fmpq, fmpq_mat
 
 from proofs_check.statements.invite.theta import Theta
 from verified_spectral.automata import Automaton
-from verified_spectral.automata.automaton import model_of
 from verified_spectral.checker.arithmetic.graph import distances
 from verified_spectral.checker.inputs.model import Word
+from verified_spectral.core.weighted import model_of
 
 
 def escape_matrix(chain: Theta, visited: Word) -> fmpq_mat:

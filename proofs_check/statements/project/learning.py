@@ -29,8 +29,8 @@ from proofs_check.statements.cited import noise, sigma, sigma_hat
 from proofs_check.statements.project.variance import BIAS
 from proofs_check.statements.spectral.background import RECOVERY
 from proofs_check.statements.symbols import r, u
-from verified_spectral.automata.basis import Basis
 from verified_spectral.checker.learning.singular_values import Spectrum
+from verified_spectral.core.basis import Basis
 from verified_spectral.symbolic.formulas import kappa
 
 _RANK = "Theory: the rank"

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from flint import fmpq
 
-from verified_spectral.automata.matrices import FloatArray
 from verified_spectral.cones.search.coordinates import Chart
+from verified_spectral.core.matrices import FloatArray
 
 # Between checkpoints μ may fall by this share of √μ, which costs about the same share of Σμ.
 _STEP_DROP = 0.015

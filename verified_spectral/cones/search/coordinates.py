@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from flint import fmpq, fmpq_mat
 
-from verified_spectral.automata.matrices import FloatArray
 from verified_spectral.automata.minimisation import invariant_span
 from verified_spectral.checker.arithmetic.budget import Budget
 from verified_spectral.checker.cones.algebra import Algebra, Dense, identity
 from verified_spectral.checker.cones.spaces import restricted
 from verified_spectral.cones.search.rational import floats, rounded, stacked, written
 from verified_spectral.cones.solving import NUMERICAL_FAILURES, Deadline
+from verified_spectral.core.matrices import FloatArray
 
 _BALANCING_ROUNDS = 3
 _BALANCED_ENOUGH = 1e4

@@ -9,7 +9,6 @@ from numbers import Real
 import numpy as np
 
 from verified_spectral.automata import Automaton
-from verified_spectral.automata.automaton import model_of, origin_of
 from verified_spectral.checker.cones.algebra import Dense
 from verified_spectral.checker.inputs.model import Word
 from verified_spectral.checker.inputs.parsing import Malformed, Rejected
@@ -36,6 +35,7 @@ from verified_spectral.cones.search.supplied import (
     supplied_cones,
 )
 from verified_spectral.cones.solving import NUMERICAL_FAILURES, Deadline, OutOfTime
+from verified_spectral.core.weighted import model_of, origin_of
 
 # Past these sizes a single step can take minutes, and no deadline can interrupt it.
 _MOST_STATES = 200

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from flint import fmpq, fmpq_mat
 
-from verified_spectral.automata.matrices import FloatArray, float_vector
+from verified_spectral.core.matrices import FloatArray, float_vector
 
 
 def floats(matrix: fmpq_mat) -> FloatArray:

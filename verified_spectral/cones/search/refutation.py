@@ -7,12 +7,12 @@ import numpy as np
 from flint import fmpq, fmpq_mat
 from numpy.typing import NDArray
 
-from verified_spectral.automata.matrices import FloatArray
-from verified_spectral.automata.words import words_up_to
 from verified_spectral.checker.cones.algebra import Dense
 from verified_spectral.checker.inputs.model import Word
 from verified_spectral.cones.search.coordinates import Chart
 from verified_spectral.cones.solving import Deadline
+from verified_spectral.core.matrices import FloatArray
+from verified_spectral.core.words import words_up_to
 
 Letters = NDArray[np.int32]
 

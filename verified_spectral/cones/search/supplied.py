@@ -7,7 +7,6 @@ from typing import Any
 from flint import fmpq_mat
 
 from verified_spectral.automata import Automaton
-from verified_spectral.automata.automaton import origin_of
 from verified_spectral.checker.arithmetic.budget import Budget
 from verified_spectral.checker.cones.algebra import Algebra, Dense, identity
 from verified_spectral.checker.cones.spaces import restricted
@@ -19,6 +18,7 @@ from verified_spectral.cones.search.lorentz.witness import ellipsoid
 from verified_spectral.cones.search.polyhedral.witness import Polytope, polytope
 from verified_spectral.cones.search.rational import pivot_columns, rows_of, written
 from verified_spectral.cones.search.semidefinite.witness import from_kraus, from_weights
+from verified_spectral.core.weighted import origin_of
 
 Supplier = tuple[str, Callable[[], Candidate | None]]
 

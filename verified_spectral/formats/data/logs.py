@@ -13,11 +13,11 @@ from typing import Any
 import numpy as np
 
 from verified_spectral.automata.log import Log, fault
-from verified_spectral.automata.matrices import to_float
 from verified_spectral.automata.step_model import checked_pairs
 from verified_spectral.checker.inputs.limits import MAX_BYTES, MAX_STATES
 from verified_spectral.common.errors import InputError
 from verified_spectral.common.files import PathLike, writing
+from verified_spectral.core.matrices import to_float
 from verified_spectral.formats.data.array_trajectory import is_array_name
 from verified_spectral.formats.data.symbols import in_order
 from verified_spectral.formats.tables import Row, cell_number, find_header, parse_rows

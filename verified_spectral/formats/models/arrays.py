@@ -14,11 +14,11 @@ from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from verified_spectral.automata.automaton import Automaton
-from verified_spectral.automata.matrices import exact_entries
 from verified_spectral.checker.inputs.limits import MAX_BYTES
 from verified_spectral.checker.inputs.model import Entries
 from verified_spectral.common.arguments import exact
 from verified_spectral.common.errors import InputError
+from verified_spectral.core.matrices import exact_entries
 from verified_spectral.formats.limits import MAX_CELLS
 from verified_spectral.formats.models.chain import chain_automaton, require_state_count
 from verified_spectral.formats.models.documents import document_automaton

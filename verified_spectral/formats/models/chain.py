@@ -4,11 +4,12 @@ from collections.abc import Callable, Collection, Sequence
 
 from flint import fmpq
 
-from verified_spectral.automata.automaton import Automaton, Origin, automaton_of
-from verified_spectral.automata.words import checked_alphabet
+from verified_spectral.automata.automaton import Automaton, automaton_of
 from verified_spectral.checker.inputs.limits import MAX_STATES
 from verified_spectral.checker.inputs.model import Entries, Model
 from verified_spectral.common.errors import InputError
+from verified_spectral.core.weighted import Origin
+from verified_spectral.core.words import checked_alphabet
 from verified_spectral.formats.models.hints import sums
 from verified_spectral.formats.models.normalisation import normalised, with_notices
 from verified_spectral.formats.models.rounding import Rounding, require_non_negative

@@ -6,12 +6,12 @@ from typing import Any
 
 from flint import fmpq
 
-from verified_spectral.automata.automaton import Origin, origin_of
 from verified_spectral.automata.environment import Environment
 from verified_spectral.automata.policy import Policy
 from verified_spectral.automata.step_model import exact_conditional, from_conditional
 from verified_spectral.checker.inputs.environment import Conditional
 from verified_spectral.common.errors import InputError
+from verified_spectral.core.weighted import Origin, origin_of
 from verified_spectral.formats.data.logs import is_log
 from verified_spectral.formats.models.documents import (
     ANNOTATIONS,

@@ -9,17 +9,12 @@ from typing import Any
 
 from flint import fmpq
 
-from verified_spectral.automata.automaton import (
-    FORMAT_VERSION,
-    Automaton,
-    Origin,
-    automaton_of,
-    model_of,
-)
+from verified_spectral.automata.automaton import FORMAT_VERSION, Automaton, automaton_of
 from verified_spectral.checker.inputs.limits import MAX_NESTING
 from verified_spectral.checker.inputs.parsing import Malformed, parse_json, parse_number
 from verified_spectral.common.arguments import exact
 from verified_spectral.common.errors import InputError
+from verified_spectral.core.weighted import Origin, model_of
 from verified_spectral.formats.limits import MAX_CELLS
 from verified_spectral.formats.models.hmm import HMM_KEYS, hmm_automaton
 from verified_spectral.formats.models.normalisation import settled

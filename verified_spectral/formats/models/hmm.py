@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 from flint import fmpq
 
-from verified_spectral.automata.automaton import Automaton, Origin, automaton_of
-from verified_spectral.automata.matrices import exact_entries, exact_vector
-from verified_spectral.automata.words import checked_alphabet
+from verified_spectral.automata.automaton import Automaton, automaton_of
 from verified_spectral.checker.arithmetic.graph import distances
 from verified_spectral.checker.inputs.model import Entries, Model
 from verified_spectral.common.errors import InputError
+from verified_spectral.core.matrices import exact_entries, exact_vector
+from verified_spectral.core.weighted import Origin
+from verified_spectral.core.words import checked_alphabet
 from verified_spectral.formats.models.chain import require_state_count
 from verified_spectral.formats.models.hints import matrix_hint
 from verified_spectral.formats.models.normalisation import normalised, require_few_weights

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from verified_spectral import examples
-from verified_spectral.automata.automaton import Automaton, automaton_of, model_of, origin_of
+from verified_spectral.automata.automaton import Automaton, automaton_of
 from verified_spectral.common.errors import InputError
+from verified_spectral.core.weighted import model_of, origin_of
 from verified_spectral.formats.data.strings import is_strings
 from verified_spectral.formats.models import arrays, documents
 from verified_spectral.formats.models.chain_table import read_chain_table

@@ -5,11 +5,12 @@ from dataclasses import replace
 
 from flint import fmpq
 
-from verified_spectral.automata.automaton import Automaton, automaton_of, model_of, origin_of
+from verified_spectral.automata.automaton import Automaton, automaton_of
 from verified_spectral.automata.structure import source_indices, without_unreachable
-from verified_spectral.automata.words import new_end_symbol
 from verified_spectral.checker.inputs.model import Model
 from verified_spectral.common.errors import InputError
+from verified_spectral.core.weighted import model_of, origin_of
+from verified_spectral.core.words import new_end_symbol
 from verified_spectral.formats.limits import MAX_WEIGHTS
 from verified_spectral.formats.models.hints import matrix_hint, sums
 from verified_spectral.formats.models.rounding import Rounding, is_nearly_one

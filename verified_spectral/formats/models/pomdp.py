@@ -6,13 +6,13 @@ from functools import lru_cache
 from flint import fmpq
 from lark import Token
 
-from verified_spectral.automata.automaton import Origin
 from verified_spectral.automata.environment import Environment, Row, pomdp_environment
 from verified_spectral.automata.step_model import checked_names, checked_pairs
 from verified_spectral.checker.inputs.limits import MAX_STATES
 from verified_spectral.common.arguments import exact
 from verified_spectral.common.errors import InputError
 from verified_spectral.common.files import PathLike
+from verified_spectral.core.weighted import Origin
 from verified_spectral.formats.limits import MAX_WEIGHTS
 from verified_spectral.formats.models.pomdp_syntax import Statement, fault, parse_statements
 from verified_spectral.formats.models.rounding import Rounding, require_non_negative

@@ -4,14 +4,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from verified_spectral.automata.automaton import origin_of
 from verified_spectral.automata.log import Log, fault
-from verified_spectral.automata.matrices import FloatArray, to_float
 from verified_spectral.automata.policy import Policy
 from verified_spectral.automata.step_model import conditional_of
 from verified_spectral.checker.radii.theorem6 import KAPPA_EPSILON
 from verified_spectral.common.arguments import exact
 from verified_spectral.common.errors import InputError
+from verified_spectral.core.matrices import FloatArray, to_float
+from verified_spectral.core.weighted import origin_of
 from verified_spectral.numerics.policy_filter import (
     Controller,
     filtered_chances,

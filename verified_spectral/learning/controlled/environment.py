@@ -6,16 +6,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from verified_spectral.automata.automaton import origin_of
-from verified_spectral.automata.basis import Basis, require_basis
 from verified_spectral.automata.coupling import couple
 from verified_spectral.automata.environment import Environment, learned_environment
 from verified_spectral.automata.log import Log, renamed
-from verified_spectral.automata.matrices import FloatArray
 from verified_spectral.automata.policy import Policy, aligned
 from verified_spectral.checker.inputs.environment import pair_names
 from verified_spectral.common.arguments import whole
 from verified_spectral.common.errors import InputError
+from verified_spectral.core.basis import Basis, require_basis
+from verified_spectral.core.matrices import FloatArray
+from verified_spectral.core.weighted import origin_of
 from verified_spectral.formats.data.logs import has_columns, log_from_columns, read_log
 from verified_spectral.formats.models.controlled import is_log, load_policy
 from verified_spectral.formats.text import naming

@@ -5,15 +5,15 @@ from itertools import permutations
 
 import numpy as np
 
-from verified_spectral.automata.automaton import origin_of
 from verified_spectral.automata.coupling import policy_for
 from verified_spectral.automata.environment import Environment
 from verified_spectral.automata.log import Log, are_numbers, renamed
-from verified_spectral.automata.matrices import FloatArray
 from verified_spectral.automata.policy import Policy, aligned
 from verified_spectral.automata.policy_graph import PolicyGraph
 from verified_spectral.automata.step_model import listed
 from verified_spectral.common.errors import InputError
+from verified_spectral.core.matrices import FloatArray
+from verified_spectral.core.weighted import origin_of
 from verified_spectral.numerics.trajectories import IndexArray
 
 _MOST_NAMES = 2_000

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from verified_spectral.automata.basis import Basis
 from verified_spectral.automata.log import Log
-from verified_spectral.automata.matrices import FloatArray
-from verified_spectral.automata.words import count_words_up_to
 from verified_spectral.common.errors import InputError
+from verified_spectral.core.basis import Basis
+from verified_spectral.core.matrices import FloatArray
+from verified_spectral.core.words import count_words_up_to
 from verified_spectral.learning.spectral import factorise, require_learnable
 from verified_spectral.numerics.filtering import Filter, learned_scores
 from verified_spectral.numerics.weighted_counting import weighted_block

@@ -7,7 +7,6 @@ from itertools import islice
 import numpy as np
 from flint import fmpq, fmpq_mat
 
-from verified_spectral.automata.matrices import FloatArray, float_matrix
 from verified_spectral.checker.arithmetic.budget import Budget, TooMuchWork
 from verified_spectral.checker.inputs.limits import MAX_LENGTH
 from verified_spectral.checker.inputs.model import Model
@@ -17,6 +16,7 @@ from verified_spectral.checker.mixing.powers import (
     least_overlap,
     step_work,
 )
+from verified_spectral.core.matrices import FloatArray, float_matrix
 from verified_spectral.witnesses.radii.poisson import fundamental, midpoint
 from verified_spectral.witnesses.search import Search, Witness
 

@@ -4,11 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from verified_spectral.automata import Automaton
-from verified_spectral.automata.automaton import model_of, origin_of
-from verified_spectral.automata.matrices import to_float
 from verified_spectral.automata.minimisation import minimise
 from verified_spectral.automata.structure import source_indices
-from verified_spectral.automata.words import encode_words, spell
 from verified_spectral.checker.arithmetic.graph import closed_classes, period
 from verified_spectral.checker.certificate import precision
 from verified_spectral.checker.inputs.model import Model, apply, dot
@@ -17,6 +14,9 @@ from verified_spectral.checker.inputs.query import Query
 from verified_spectral.checker.mixing.geometry import Geometry
 from verified_spectral.checker.mixing.process import geometry_of
 from verified_spectral.common.errors import InputError
+from verified_spectral.core.matrices import to_float
+from verified_spectral.core.weighted import model_of, origin_of
+from verified_spectral.core.words import encode_words, spell
 from verified_spectral.witnesses.mixing.powers import power_schedule
 from verified_spectral.witnesses.mixing.rate import rate_witness
 from verified_spectral.witnesses.search import NoAnswer, Refutation, Search, Witness

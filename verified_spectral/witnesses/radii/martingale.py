@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from verified_spectral.automata.matrices import float_vector
 from verified_spectral.checker.radii.martingale import Steps
 from verified_spectral.checker.radii.poisson import Poisson
+from verified_spectral.core.matrices import float_vector
 
 # Beyond this, floats would overflow; and no length within the limits would give a useful radius.
 _LARGEST_VARIANCE = 10**120

@@ -4,13 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
-from verified_spectral.automata.automaton import (
-    Origin,
-    automaton_of,
-    model_of,
-    origin_of,
-)
-from verified_spectral.automata.basis import Basis, block_of
+from verified_spectral.automata.automaton import automaton_of
 from verified_spectral.automata.coupling import couple
 from verified_spectral.automata.environment import Environment
 from verified_spectral.automata.step_model import conditional_document
@@ -28,6 +22,8 @@ from verified_spectral.checker.scenarios.controlled import (
     weighted_product,
     weighted_steps,
 )
+from verified_spectral.core.basis import Basis, block_of
+from verified_spectral.core.weighted import Origin, model_of, origin_of
 from verified_spectral.formats.models.controlled import load_policy
 from verified_spectral.witnesses.learning.singular_vectors import spectrum_witness
 from verified_spectral.witnesses.mixing.process import FoundProcess, process_witnesses

@@ -1,9 +1,9 @@
 """Theorem 4 needs no witness; this says, in the user's terms, when it does not apply."""
 
 from verified_spectral.automata import Automaton
-from verified_spectral.automata.automaton import model_of
 from verified_spectral.checker.inputs.query import Query
 from verified_spectral.checker.scenarios.strings import endless_classes
+from verified_spectral.core.weighted import model_of
 from verified_spectral.witnesses.mixing.process import classes_witness, require_normalised
 from verified_spectral.witnesses.search import NoAnswer, Refutation, Search, Witness
 

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from flint import fmpq_mat
 
-from verified_spectral.automata.matrices import FloatArray
 from verified_spectral.checker.cones.semidefinite import cells, symmetric
 from verified_spectral.cones.kinds import round_coordinates
 from verified_spectral.cones.search.coordinates import Chart
@@ -15,6 +14,7 @@ from verified_spectral.cones.search.lorentz.constraints import Condition, Quadri
 from verified_spectral.cones.search.lorentz.witness import Ellipsoid, ellipsoid, round_block
 from verified_spectral.cones.search.rational import floats, null_rows, pivot_columns, rounded
 from verified_spectral.cones.solving import NUMERICAL_FAILURES, Deadline, SolverError, solve
+from verified_spectral.core.matrices import FloatArray
 
 _INSIDE = 1e-7
 _TOUCHING = 1e-5

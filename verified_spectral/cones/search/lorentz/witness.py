@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 from flint import fmpq, fmpq_mat
 
-from verified_spectral.automata.matrices import FloatArray
 from verified_spectral.checker.arithmetic.budget import Budget
 from verified_spectral.checker.cones.algebra import Algebra
 from verified_spectral.checker.cones.lorentz import LorentzCone
@@ -14,6 +13,7 @@ from verified_spectral.cones.kinds import round_coordinates
 from verified_spectral.cones.search.candidates import Candidate
 from verified_spectral.cones.search.coordinates import Chart
 from verified_spectral.cones.search.rational import floats, rounded, simplest_near, written
+from verified_spectral.core.matrices import FloatArray
 
 
 def ellipsoid(chart: Chart, form: fmpq_mat) -> "Ellipsoid | None":

@@ -5,10 +5,10 @@ from contextlib import suppress
 import numpy as np
 from flint import fmpq, fmpq_mat
 
-from verified_spectral.automata.matrices import FloatArray
 from verified_spectral.checker.cones.algebra import identity
 from verified_spectral.cones.search.rational import floats, pivot_columns, rounded, rows_of, stacked
 from verified_spectral.cones.solving import SolverError, nearest_combination
+from verified_spectral.core.matrices import FloatArray
 
 _CLEARLY_OUTSIDE = 1e-6
 

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 from flint import arb_mat, ctx, fmpq, fmpq_mat
 
-from verified_spectral.automata.matrices import FloatArray
 from verified_spectral.checker.cones.algebra import Dense, column
 from verified_spectral.cones.search.coordinates import spanning_vectors
 from verified_spectral.cones.search.polyhedral.fitting import SimplexFit
@@ -19,6 +18,7 @@ from verified_spectral.cones.search.rational import (
     simplest_near,
 )
 from verified_spectral.cones.solving import solve
+from verified_spectral.core.matrices import FloatArray
 
 _TOUCHING = 1e-6
 _OPENING = 1e-3

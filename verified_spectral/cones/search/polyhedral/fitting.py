@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from verified_spectral.automata.matrices import FloatArray
 from verified_spectral.cones.search.coordinates import Chart
 from verified_spectral.cones.solving import Deadline
+from verified_spectral.core.matrices import FloatArray
 
 
 def random_states(count: int, size: int, rng: np.random.Generator) -> FloatArray:

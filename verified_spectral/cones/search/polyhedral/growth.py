@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 from flint import fmpq_mat
 
-from verified_spectral.automata.matrices import FloatArray
 from verified_spectral.checker.inputs.model import Word
 from verified_spectral.cones.search.coordinates import Chart
 from verified_spectral.cones.search.polyhedral.witness import Polytope, polytope
 from verified_spectral.cones.search.rational import rounded_states, stacked
 from verified_spectral.cones.solving import Deadline, nearest_combination
+from verified_spectral.core.matrices import FloatArray
 
 _MOST_REACHED = 300
 _MOST_VERTICES = 120

@@ -8,7 +8,6 @@ from itertools import product
 import numpy as np
 from flint import fmpq_mat
 
-from verified_spectral.automata.matrices import FloatArray
 from verified_spectral.checker.cones.algebra import identity
 from verified_spectral.cones.search.coordinates import Chart
 from verified_spectral.cones.search.polyhedral.exact_simplex import (
@@ -19,6 +18,7 @@ from verified_spectral.cones.search.polyhedral.fitting import PolytopeFit, Simpl
 from verified_spectral.cones.search.polyhedral.witness import Polytope, polytope
 from verified_spectral.cones.search.rational import floats, null_rows, rounded_states, stacked
 from verified_spectral.cones.solving import NUMERICAL_FAILURES, Deadline
+from verified_spectral.core.matrices import FloatArray
 
 _MOST_TURNS = 500
 _ROUNDING_BITS = (8, 12, 18, 30, 44)

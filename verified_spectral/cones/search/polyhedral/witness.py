@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from flint import fmpq, fmpq_mat
 
-from verified_spectral.automata.matrices import FloatArray
 from verified_spectral.checker.arithmetic.graph import closed_classes, distances
 from verified_spectral.checker.cones.algebra import column
 from verified_spectral.cones.search.candidates import Candidate
@@ -24,6 +23,7 @@ from verified_spectral.cones.search.rational import (
     written,
 )
 from verified_spectral.cones.solving import Deadline, SolverError, solve
+from verified_spectral.core.matrices import FloatArray
 
 # A frame costs the checker about m²n steps; these bound the steps for γ_β and for each later μ_k.
 _FIRST_FRAME_WORK = 1_500_000

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from verified_spectral.automata.matrices import FloatArray
 from verified_spectral.checker.cones.semidefinite import cells
 from verified_spectral.cones.kinds import Semidefinite
 from verified_spectral.cones.solving import solve
+from verified_spectral.core.matrices import FloatArray
 
 _STARTS = 24
 _ROUNDS = 60

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from flint import fmpq, fmpq_mat
 
-from verified_spectral.automata.matrices import FloatArray
 from verified_spectral.checker.arithmetic.budget import Budget
 from verified_spectral.checker.cones.algebra import Algebra, Dense, column, identity
 from verified_spectral.checker.cones.semidefinite import SemidefiniteCone, cells, channel, order_of
@@ -17,6 +16,7 @@ from verified_spectral.cones.search.coordinates import Chart, minimal_chart, spa
 from verified_spectral.cones.search.rational import rounded, written
 from verified_spectral.cones.search.semidefinite.channels import ascend, channel_operator, split
 from verified_spectral.cones.solving import SolverError, solve
+from verified_spectral.core.matrices import FloatArray
 
 # How many powers get a semidefinite program, by order; at order 2 the Frobenius bound is exact.
 _PROGRAMS = {3: 60, 4: 16, 5: 4, 6: 1}

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Sequence
 
 from flint import fmpq
 
-from verified_spectral.automata.words import spell
 from verified_spectral.checker.inputs.model import Entries, Model, Word
 from verified_spectral.common.display import MOST_SHOWN, Table, card
 from verified_spectral.common.numbers import directed_text
 from verified_spectral.common.wording import counted
+from verified_spectral.core.words import spell
 
 _SHORT_FRACTION_BITS = 10
 

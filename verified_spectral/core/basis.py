@@ -2,8 +2,13 @@
 
 from collections.abc import Iterable
 
-from verified_spectral.automata.display import basis_card
-from verified_spectral.automata.words import (
+from verified_spectral.checker.inputs.basis import Block
+from verified_spectral.checker.inputs.limits import MAX_BASIS_ENTRIES, MAX_WORD_LENGTH
+from verified_spectral.checker.inputs.model import Model, Word
+from verified_spectral.common.arguments import whole
+from verified_spectral.common.errors import InputError
+from verified_spectral.core.display import basis_card
+from verified_spectral.core.words import (
     WordLike,
     checked_alphabet,
     count_words_up_to,
@@ -11,11 +16,6 @@ from verified_spectral.automata.words import (
     shortlex,
     words_up_to,
 )
-from verified_spectral.checker.inputs.basis import Block
-from verified_spectral.checker.inputs.limits import MAX_BASIS_ENTRIES, MAX_WORD_LENGTH
-from verified_spectral.checker.inputs.model import Model, Word
-from verified_spectral.common.arguments import whole
-from verified_spectral.common.errors import InputError
 
 # The default basis is the first of these whose longest words are not too many.
 _DEFAULT_LENGTHS = (((2, 2), 1_500), ((2, 1), 1_500), ((1, 1), 4_096))

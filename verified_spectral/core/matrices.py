@@ -7,7 +7,7 @@ import numpy as np
 from flint import fmpq
 from numpy.typing import NDArray
 
-from verified_spectral.checker.inputs.model import Entries, positions
+from verified_spectral.checker.inputs.model import Entries, Model, positions
 from verified_spectral.common.arguments import exact
 from verified_spectral.common.errors import InputError
 
@@ -70,6 +70,11 @@ def float_matrix(entries: Entries, states: int) -> FloatArray:
     matrix = np.zeros((states, states))
     matrix[positions(entries)] = float_vector(entries.values())
     return matrix
+
+
+def float_arrays(model: Model) -> tuple[FloatArray, FloatArray, FloatArray]:
+    matrices = [float_matrix(entries, model.states) for entries in model.transitions]
+    return float_vector(model.initial), np.array(matrices), float_vector(model.final)
 
 
 def matrix_documents(matrices: Sequence[Entries], states: int) -> list[Any]:
