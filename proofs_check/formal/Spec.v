@@ -153,3 +153,82 @@ Definition is_radius a (B : basis) (t : nat) (delta r : R) : Prop :=
 Definition is_any_start_radius a (B : basis) (t : nat) (delta r : R) : Prop :=
   forall start, distribution (states a) start ->
   Prob (starting_at a start) (horizon B t) (error_exceeds a B t r) <= delta.
+
+(** * Martingale inequalities (docs/theory.md, "Bernstein's inequality for vectors") *)
+
+(** A state may hold the whole past, so this is any process with finitely many moves a step. *)
+Record process (State Move : Type) := {
+  possible : State -> Prop;
+  moves : State -> list Move;
+  move_chance : State -> Move -> R;
+  next : State -> Move -> State }.
+Arguments possible {State Move}.
+Arguments moves {State Move}.
+Arguments move_chance {State Move}.
+Arguments next {State Move}.
+
+Section Process.
+Context {State Move : Type} (P : process State Move).
+
+Record lawful : Prop := {
+  moves_distribution : forall z, possible P z -> distribution (moves P z) (move_chance P z);
+  next_possible : forall z m, possible P z -> In m (moves P z) -> possible P (next P z m) }.
+
+(** E[f(move) | z]. *)
+Definition step_mean (z : State) (f : Move -> R) : R := mean (moves P z) (move_chance P z) f.
+
+(** All sequences of t moves from z, the probability of one, and the state where it ends. *)
+Fixpoint paths (t : nat) (z : State) : list (list Move) :=
+  match t with
+  | O => [[]]
+  | S fewer => flat_map (fun m => map (cons m) (paths fewer (next P z m))) (moves P z)
+  end.
+Fixpoint path_chance (z : State) (path : list Move) : R :=
+  match path with [] => 1 | m :: rest => move_chance P z m * path_chance (next P z m) rest end.
+Definition path_end (z : State) (path : list Move) : State := fold_left (next P) path z.
+
+Definition Prob_paths (t : nat) (z : State) : (list Move -> Prop) -> R :=
+  chance (paths t z) (path_chance z).
+
+(** Σ_k f(Z_{k−1}, move k). *)
+Fixpoint along (f : State -> Move -> R) (z : State) (path : list Move) : R :=
+  match path with [] => 0 | m :: rest => f z m + along f (next P z m) rest end.
+
+(** Q = Σ_k E[square of step k | past]. *)
+Definition predictable (square : State -> Move -> R) : State -> list Move -> R :=
+  along (fun z _ => step_mean z (square z)).
+End Process.
+
+Definition bern (b W x : R) : R := b * x / 3 + sqrt ((b * x / 3) ^ 2 + 2 * x * W).
+
+(** Ville (1939): a non-negative supermartingale M ever reaches c with chance at most M₀/c. *)
+Definition ville_statement : Prop :=
+  forall State Move (P : process State Move) (M : State -> R) c t start,
+  lawful P -> possible P start ->
+  (forall z, possible P z -> 0 <= M z) ->
+  (forall z, possible P z -> step_mean P z (fun m => M (next P z m)) <= M z) ->
+  c * Prob_paths P t start (fun path => exists k, c <= M (path_end P start (firstn k path)))
+  <= M start.
+
+(** [cited.freedman]: P(Σ D_k > bern(b, W, x) and Q ≤ W) ≤ e^−x. *)
+Definition freedman_statement : Prop :=
+  forall State Move (P : process State Move) (D : State -> Move -> R) b W x t start,
+  lawful P -> possible P start -> 0 < x ->
+  (forall z, possible P z -> step_mean P z (D z) = 0) ->
+  (forall z m, possible P z -> In m (moves P z) -> Rabs (D z m) <= b) ->
+  Prob_paths P t start (fun path =>
+    along P D start path > bern b W x /\
+    predictable P (fun z m => D z m * D z m) start path <= W)
+  <= exp (- x).
+
+(** [cited.pinelis]: P(‖Σ D_k‖ > bern(b, W, x) and Q ≤ W) ≤ 2e^−x, in any dimension. *)
+Definition pinelis_statement : Prop :=
+  forall State Move (P : process State Move) I (indices : list I) (D : State -> Move -> I -> R)
+    b W x t start,
+  lawful P -> possible P start -> 0 < x ->
+  (forall z i, possible P z -> In i indices -> step_mean P z (fun m => D z m i) = 0) ->
+  (forall z m, possible P z -> In m (moves P z) -> norm indices (D z m) <= b) ->
+  Prob_paths P t start (fun path =>
+    norm indices (fun i => along P (fun z m => D z m i) start path) > bern b W x /\
+    predictable P (fun z m => dot indices (D z m) (D z m)) start path <= W)
+  <= 2 * exp (- x).
