@@ -8,7 +8,7 @@ from flint import fmpq
 from verified_spectral.automata.environment import Environment
 from verified_spectral.automata.policy import Policy, aligned
 from verified_spectral.automata.step_model import conditional_of, from_conditional
-from verified_spectral.checker.inputs.environment import Conditional, Coupling
+from verified_spectral.checker.inputs.environment import Coupling, PairAutomaton
 from verified_spectral.checker.inputs.model import dot
 from verified_spectral.checker.inputs.parsing import Malformed, Rejected
 from verified_spectral.common.errors import InputError
@@ -83,7 +83,7 @@ def is_policy_of(coupling: Coupling, policy: Policy) -> bool:
     return conditional_of(named) == coupling.policy
 
 
-def _normalised(environment: Environment, policy: Conditional) -> Conditional:
+def _normalised(environment: Environment, policy: PairAutomaton) -> PairAutomaton:
     """A learned environment, moved by about its sampling error to one that the policy can drive.
 
     Each A_σ gains (wanted − A_σβ)·α, which sets A_σβ to the wanted vector since αβ = 1.

@@ -15,7 +15,7 @@ from verified_spectral.automata.step_model import (
     from_conditional,
     positions,
 )
-from verified_spectral.checker.inputs.environment import MAX_PRODUCT_ENTRIES, Conditional
+from verified_spectral.checker.inputs.environment import MAX_PRODUCT_ENTRIES, PairAutomaton
 from verified_spectral.checker.inputs.model import Entries, Model
 from verified_spectral.common.errors import InputError
 from verified_spectral.core.matrices import FloatArray, float_matrix, float_vector
@@ -131,7 +131,7 @@ def pomdp_environment(
                     entries = transitions[observation * len(actions) + action]
                     entries[source, target] = chance * likelihood
     model = Model(alphabet, tuple(start), (fmpq(1),) * len(start), transitions)
-    return from_conditional(Environment, Conditional(observations, actions, model), origin)
+    return from_conditional(Environment, PairAutomaton(observations, actions, model), origin)
 
 
 def learned_environment(
@@ -141,5 +141,5 @@ def learned_environment(
     notices: tuple[str, ...] = (),
 ) -> Environment:
     origin = Origin(notices=notices, annotations={"learned": True})
-    conditional = Conditional(observations, actions, model_of(automaton))
+    conditional = PairAutomaton(observations, actions, model_of(automaton))
     return from_conditional(Environment, conditional, origin)

@@ -17,7 +17,7 @@ from verified_spectral.automata.step_model import (
     positions,
 )
 from verified_spectral.checker.inputs.environment import (
-    Conditional,
+    PairAutomaton,
     exploration,
     require_policy,
     uniform_policy,
@@ -122,7 +122,7 @@ def aligned(
 
 def _reordered(
     policy: Policy, observations: tuple[str, ...], actions: tuple[str, ...]
-) -> Conditional:
+) -> PairAutomaton:
     positions(policy.observations, observations, "observation", "environment")
     positions(policy.actions, actions, "action", "environment")
     rows = positions(observations, policy.observations, "observation", "policy")
@@ -136,10 +136,10 @@ def _reordered(
     )
     alphabet = checked_pairs(observations, actions, policy.states)
     model = replace(model_of(policy), alphabet=alphabet, transitions=transitions)
-    return Conditional(observations, actions, model)
+    return PairAutomaton(observations, actions, model)
 
 
-def _mixed(policy: Conditional, rate: fmpq) -> Conditional:
+def _mixed(policy: PairAutomaton, rate: fmpq) -> PairAutomaton:
     """(1 − rate)·Π_{o,a} + rate·Σ_b Π_{o,b}/|actions|."""
     if rate == 0:
         return policy

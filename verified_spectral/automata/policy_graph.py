@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from flint import fmpq
 
 from verified_spectral.automata.step_model import checked_pairs
-from verified_spectral.checker.inputs.environment import Conditional
+from verified_spectral.checker.inputs.environment import PairAutomaton
 from verified_spectral.checker.inputs.model import Entries, Model, dot
 from verified_spectral.common.errors import InputError
 
@@ -40,7 +40,7 @@ class PolicyGraph:
 
     def conditional(
         self, observations: tuple[str, ...], actions: tuple[str, ...], start: int
-    ) -> Conditional:
+    ) -> PairAutomaton:
         """The policy under these names. An edge that the graph lacks leads to the start node."""
         if len(observations) != len(self.successors[0]):
             raise InputError(
@@ -60,4 +60,4 @@ class PolicyGraph:
                 entries[node, start if target is None else target] = fmpq(1)
         initial = tuple(fmpq(int(node == start)) for node in range(nodes))
         model = Model(alphabet, initial, (fmpq(1),) * nodes, transitions)
-        return Conditional(observations, actions, model)
+        return PairAutomaton(observations, actions, model)

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, TypeVar
 from verified_spectral.automata.automaton import FORMAT_VERSION, Automaton, automaton_of
 from verified_spectral.checker.inputs.environment import (
     MAX_PRODUCT_ENTRIES,
-    Conditional,
+    PairAutomaton,
     pair_names,
 )
 from verified_spectral.checker.inputs.limits import MAX_SYMBOLS
@@ -31,9 +31,9 @@ class ControlledModel(Weighted):
     """
 
     _KIND: ClassVar[str]
-    _conditional: Conditional
+    _conditional: PairAutomaton
 
-    def _hold(self, conditional: Conditional, origin: Origin | None = None) -> None:
+    def _hold(self, conditional: PairAutomaton, origin: Origin | None = None) -> None:
         self._conditional, self._model = conditional, conditional.model
         self._origin = origin or Origin()
 
@@ -85,11 +85,11 @@ class ControlledModel(Weighted):
 C = TypeVar("C", bound=ControlledModel)
 
 
-def conditional_of(model: ControlledModel) -> Conditional:
+def conditional_of(model: ControlledModel) -> PairAutomaton:
     return model._conditional
 
 
-def from_conditional(kind: type[C], conditional: Conditional, origin: Origin | None = None) -> C:
+def from_conditional(kind: type[C], conditional: PairAutomaton, origin: Origin | None = None) -> C:
     model = kind.__new__(kind)
     model._hold(conditional, origin)
     return model
@@ -119,7 +119,7 @@ def checked_pairs(
 
 def exact_conditional(
     observations: object, actions: object, initial: object, transitions: object, final: object
-) -> Conditional:
+) -> PairAutomaton:
     """From the forms that users hold. Nothing is asked of the weights' signs or sums."""
     seen, taken = checked_names(observations, "observations"), checked_names(actions, "actions")
     ends = model_of(Automaton(alphabet="a", initial=initial, final=final, transitions={"a": {}}))
@@ -129,7 +129,7 @@ def exact_conditional(
         for outer, table in _by_name(transitions, seen, "transitions", "observation")
         for place, matrix in _by_name(table, taken, outer, "action")
     )
-    return Conditional(seen, taken, Model(alphabet, ends.initial, ends.final, matrices))
+    return PairAutomaton(seen, taken, Model(alphabet, ends.initial, ends.final, matrices))
 
 
 def _by_name(table: object, names: Sequence[str], place: str, noun: str) -> list[tuple[str, Any]]:
@@ -143,7 +143,7 @@ def _by_name(table: object, names: Sequence[str], place: str, noun: str) -> list
     return [(f"{place}[{name!r}]", members[name]) for name in names]
 
 
-def conditional_document(conditional: Conditional, kind: str) -> dict[str, Any]:
+def conditional_document(conditional: PairAutomaton, kind: str) -> dict[str, Any]:
     model = conditional.model
     matrices = iter(matrix_documents(model.transitions, model.states))
     final = {"final": [str(weight) for weight in model.final]} if kind == "environment" else {}

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from verified_spectral.checker.inputs.environment import Conditional, Coupling, uniform_policy
+from verified_spectral.checker.inputs.environment import Coupling, PairAutomaton, uniform_policy
 from verified_spectral.common.compiled import compiled
 from verified_spectral.core.matrices import FloatArray, float_vector
 from verified_spectral.core.weighted import Weighted, holding
@@ -28,7 +28,7 @@ class Controller(NamedTuple):
     actions: int
 
     @classmethod
-    def of(cls, policy: Conditional) -> "Controller":
+    def of(cls, policy: PairAutomaton) -> "Controller":
         model = policy.model
         moves = sorted(
             (symbol * model.states + source, target, weight)
@@ -96,11 +96,11 @@ def first_impossible_move(policy: Controller, symbols: IndexArray, states: Index
     return -1
 
 
-def uniformly_driven(environment: Conditional) -> Weighted:
+def uniformly_driven(environment: PairAutomaton) -> Weighted:
     policy = uniform_policy(environment.observations, environment.actions)
     return holding(Weighted, Coupling(environment, policy).product)
 
 
-def environment_filter(environment: Conditional) -> Filter:
+def environment_filter(environment: PairAutomaton) -> Filter:
     """The filter of the uniformly driven process, whose states are the environment's."""
     return Filter.of(Weights.of(uniformly_driven(environment)))

@@ -22,7 +22,7 @@ Moves = dict[int, list[tuple[int, fmpq]]]
 
 
 @dataclass(frozen=True)
-class Conditional:
+class PairAutomaton:
     """An environment or a policy. The pair (o, a) is the symbol o·|actions| + a."""
 
     observations: tuple[str, ...]
@@ -66,7 +66,7 @@ def pair_names(observations: Sequence[str], actions: Sequence[str]) -> tuple[str
     return tuple(f"{observation}/{action}" for observation in observations for action in actions)
 
 
-def require_environment(environment: Conditional) -> None:
+def require_environment(environment: PairAutomaton) -> None:
     """αβ = 1 and Σ_o A_{o,a}β = β. That no word has a negative weight needs a cone."""
     model = environment.model
     if dot(model.initial, model.final) != 1:
@@ -81,7 +81,7 @@ def require_environment(environment: Conditional) -> None:
                 )
 
 
-def require_policy(policy: Conditional) -> None:
+def require_policy(policy: PairAutomaton) -> None:
     if not policy.model.has_probabilistic_form or sum(policy.model.initial) != 1:
         raise Rejected("a policy needs an initial distribution and no negative weight")
     for state in policy.reachable:
@@ -93,23 +93,25 @@ def require_policy(policy: Conditional) -> None:
                 )
 
 
-def exploration(policy: Conditional) -> fmpq:
+def exploration(policy: PairAutomaton) -> fmpq:
     """ε, the least P(a | q, o). It holds for each step, and so after every history."""
     return min(mass for state in policy.reachable for row in policy.masses(state) for mass in row)
 
 
-def uniform_policy(observations: tuple[str, ...], actions: tuple[str, ...]) -> Conditional:
+def uniform_policy(observations: tuple[str, ...], actions: tuple[str, ...]) -> PairAutomaton:
     alphabet = pair_names(observations, actions)
     transitions = tuple({(0, 0): fmpq(1, len(actions))} for _ in alphabet)
-    return Conditional(observations, actions, Model(alphabet, (fmpq(1),), (fmpq(1),), transitions))
+    return PairAutomaton(
+        observations, actions, Model(alphabet, (fmpq(1),), (fmpq(1),), transitions)
+    )
 
 
 @dataclass(frozen=True)
 class Coupling:
     """B_σ = A_σ ⊗ Π_σ, on the pairs of states that the start reaches."""
 
-    environment: Conditional
-    policy: Conditional
+    environment: PairAutomaton
+    policy: PairAutomaton
 
     @cached_property
     def pairs(self) -> list[Pair]:
@@ -231,7 +233,7 @@ def _require_size(states: int, entries: int) -> None:
         )
 
 
-def parse_conditional(node: Node, kind: str) -> Conditional:
+def parse_conditional(node: Node, kind: str) -> PairAutomaton:
     fields = node.fields(
         "kind", "observations", "actions", "initial", "transitions", optional=("final", "version")
     )
@@ -253,7 +255,7 @@ def parse_conditional(node: Node, kind: str) -> Conditional:
     by_observation = fields["transitions"].fields(*observations)
     tables = [by_observation[observation].fields(*actions) for observation in observations]
     transitions = tuple(parse_entries(table[a], states) for table in tables for a in actions)
-    return Conditional(
+    return PairAutomaton(
         observations, actions, Model(alphabet, tuple(initial), tuple(final), transitions)
     )
 

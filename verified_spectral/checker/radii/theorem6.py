@@ -8,7 +8,7 @@ from ..arithmetic.balls import ball_cost, row
 from ..arithmetic.budget import Budget
 from ..arithmetic.rounding import root_up, upper
 from ..inputs.basis import Block
-from ..inputs.environment import Conditional
+from ..inputs.environment import PairAutomaton
 from ..learning.singular_values import average_state
 from .backward import Backward
 from .formulas import log_inverse
@@ -70,14 +70,14 @@ class Targets:
     signal: fmpq
 
 
-def targets_work(environment: Conditional, block: Block, length: int) -> int:
+def targets_work(environment: PairAutomaton, block: Block, length: int) -> int:
     states = environment.model.states
     averaging = 4 * length.bit_length() * states**3 * ball_cost()
     return averaging + (30_000 + 2_000 * states) * block.entries
 
 
 def targets_of(
-    environment: Conditional, block: Block, kappa: fmpq, length: int, budget: Budget
+    environment: PairAutomaton, block: Block, kappa: fmpq, length: int, budget: Budget
 ) -> Targets:
     budget.spend(targets_work(environment, block, length), "Theorem 6")
     model, actions = environment.model, len(environment.actions)

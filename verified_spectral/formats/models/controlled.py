@@ -9,7 +9,7 @@ from flint import fmpq
 from verified_spectral.automata.environment import Environment
 from verified_spectral.automata.policy import Policy
 from verified_spectral.automata.step_model import exact_conditional, from_conditional
-from verified_spectral.checker.inputs.environment import Conditional
+from verified_spectral.checker.inputs.environment import PairAutomaton
 from verified_spectral.common.errors import InputError
 from verified_spectral.core.weighted import Origin, origin_of
 from verified_spectral.formats.data.logs import is_log
@@ -73,7 +73,7 @@ def from_document(
         return from_conditional(Environment, conditional, origin)
 
 
-def _require_probabilities(policy: Conditional) -> None:
+def _require_probabilities(policy: PairAutomaton) -> None:
     if any(weight != 1 for weight in policy.model.final):
         raise InputError("a policy's final weights are all 1", place="final")
     for name, entries in zip(policy.model.alphabet, policy.model.transitions, strict=True):
@@ -81,7 +81,7 @@ def _require_probabilities(policy: Conditional) -> None:
             require_non_negative(weight, f"transitions[{name!r}][{source}][{target}]")
 
 
-def _scaled(conditional: Conditional, rounding: Rounding, is_policy: bool) -> Conditional:
+def _scaled(conditional: PairAutomaton, rounding: Rounding, is_policy: bool) -> PairAutomaton:
     """A policy's rows sum to 1 for each observation, and an environment's for each action."""
     model, width = conditional.model, len(conditional.actions)
     conditional = replace(
