@@ -24,7 +24,7 @@ from verified_spectral.checker.cones.algebra import Dense, column
 from verified_spectral.checker.mixing.rates import sum_bound
 from verified_spectral.common.errors import InputError
 from verified_spectral.cones import Found, Refuted, Undecided, find_cone
-from verified_spectral.cones.search.decision import Search
+from verified_spectral.cones.search.decision import ConeSearch
 from verified_spectral.cones.solving import Deadline
 from verified_spectral.core.weighted import model_of
 from verified_spectral.core.words import words_up_to
@@ -134,7 +134,7 @@ def test_no_automaton_with_a_negative_word_is_certified(seed, digits, length):
     automaton = hidden(Dense(initial, column([1] * (size + 1)), blocks), seed)
     if share < 1:
         assert automaton.weight(word) < 0
-        outcome = Search(automaton, Deadline(60)).run(thorough=False)
+        outcome = ConeSearch(automaton, Deadline(60)).run(thorough=False)
         assert not isinstance(outcome, Found)
         assert isinstance(outcome, Undecided) or automaton.weight(outcome.word) == outcome.value < 0
 

@@ -10,7 +10,7 @@ from scipy.optimize import linprog
 
 from tests.cones.models import EXPECTED, annotated, case
 from verified_spectral.cones import Found, Semidefinite, SolverError, beta_norm, find_cone
-from verified_spectral.cones.search.decision import Search
+from verified_spectral.cones.search.decision import ConeSearch
 from verified_spectral.cones.search.polyhedral.combinations import _solved, combination
 from verified_spectral.cones.search.rational import floats
 from verified_spectral.cones.solving import Deadline
@@ -49,7 +49,7 @@ def test_a_faulty_solver_gives_no_wrong_number(monkeypatch, name, fault):
     if name == "hqmm_d3_r2":
         outcome = find_cone(annotated(case(name), cone=cone), budget=0)
     else:
-        outcome = Search(case(name), Deadline(600)).run(thorough=name == "square_rank3")
+        outcome = ConeSearch(case(name), Deadline(600)).run(thorough=name == "square_rank3")
     if isinstance(outcome, Found):
         reference = np.atleast_1d(cone["gamma_beta_float"])
         low, high = outcome.gamma

@@ -17,7 +17,7 @@ from verified_spectral.checker.inputs.parsing import Node
 from verified_spectral.checker.inputs.query import Query
 from verified_spectral.checker.scenarios.controlled import _trivial_square
 from verified_spectral.learning.controlled.action_probabilities import weighting
-from verified_spectral.numerics.weighted_counting import weighted_block
+from verified_spectral.numerics.counting import weighted_block
 
 
 @pytest.fixture(scope="module")

@@ -9,7 +9,7 @@ from verified_spectral import Basis, InputError, Policy, hankel, learn, load, si
 from verified_spectral.automata.log import Log
 from verified_spectral.learning.controlled.action_probabilities import ESTIMATORS, weighting
 from verified_spectral.learning.controlled.environment import fit
-from verified_spectral.numerics.weighted_counting import weighted_block
+from verified_spectral.numerics.counting import weighted_block
 
 ORDERS = ("observation-first", "action-first")
 WINDOWS = 3

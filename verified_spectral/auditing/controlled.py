@@ -18,7 +18,7 @@ from verified_spectral.formats.text import naming
 from verified_spectral.learning.controlled.action_probabilities import weighting
 from verified_spectral.learning.controlled.environment import as_log
 from verified_spectral.learning.controlled.names import matched
-from verified_spectral.numerics.weighted_counting import weighted_block
+from verified_spectral.numerics.counting import weighted_block
 from verified_spectral.simulation.controlled import LogSampler
 
 

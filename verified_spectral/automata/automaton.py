@@ -28,10 +28,16 @@ FORMAT_VERSION = 1
 
 
 class Automaton(Weighted):
-    """A weighted automaton ⟨α, β, {A_σ}⟩ with exact weights; `transitions[symbol][from][to]`.
+    """A weighted automaton ⟨α, β, {A_σ}⟩ with exact weights, which need not be probabilities.
 
-    Weights may be integers, fractions, strings such as "1/3", or floats, which stand for their
-    shortest decimals. `final` defaults to ones. Weights need not be probabilities.
+    A weight is an integer, a fraction, a string such as "1/3", or a float, which stands for its
+    shortest decimal.
+
+    Args:
+        alphabet: The names of the symbols.
+        initial: α, a weight for each state.
+        transitions: For each symbol, A_σ as `[from][to]`, in lists or in dictionaries.
+        final: β; by default ones.
     """
 
     def __init__(

@@ -5,15 +5,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 from flint import fmpq
 
-from verified_spectral.automata.environment import Environment
 from verified_spectral.automata.policy import Policy, aligned
-from verified_spectral.automata.step_model import conditional_of, from_conditional
+from verified_spectral.automata.step_model import ControlledModel, conditional_of, from_conditional
 from verified_spectral.checker.inputs.environment import Coupling, PairAutomaton
 from verified_spectral.checker.inputs.model import dot
 from verified_spectral.checker.inputs.parsing import Malformed, Rejected
 from verified_spectral.common.errors import InputError
-from verified_spectral.core.matrices import to_float
-from verified_spectral.core.weighted import Origin, model_of, origin_of
+from verified_spectral.core.matrices import float_arrays, to_float
+from verified_spectral.core.weighted import Origin, Weighted, model_of, origin_of
 
 # How far a learned environment's observation may depend on the same step's action, in total
 # variation, and still be taken for sampling error.
@@ -30,10 +29,10 @@ class Coupled:
 
 def couple(environment: object, policy: object = None) -> Coupled:
     """Without a policy, the uniform one. Refuses a pair whose product is not stochastic."""
-    if not isinstance(environment, Environment):
+    if not isinstance(environment, ControlledModel) or isinstance(environment, Policy):
         raise InputError(
             f"a policy needs an environment with actions, found {type(environment).__name__}",
-            file=getattr(getattr(environment, "_origin", None), "source", None),
+            file=origin_of(environment).source if isinstance(environment, Weighted) else None,
         )
     controller = policy_for(environment, policy)
     origin, conditional = origin_of(environment), conditional_of(environment)
@@ -50,7 +49,7 @@ def couple(environment: object, policy: object = None) -> Coupled:
     return Coupled(coupling, Origin(origin.source, tuple(notices), repaired))
 
 
-def policy_for(environment: Environment, policy: object) -> Policy:
+def policy_for(environment: ControlledModel, policy: object) -> Policy:
     """The policy over the environment's names; the uniform one for None."""
     if policy is None:
         return Policy.uniform(environment.observations, environment.actions)
@@ -61,7 +60,7 @@ def policy_for(environment: Environment, policy: object) -> Policy:
     return aligned(policy, environment.observations, environment.actions, belief=belief)
 
 
-def is_environment_of(coupling: Coupling, environment: Environment) -> bool:
+def is_environment_of(coupling: Coupling, environment: ControlledModel) -> bool:
     """Whether joining `environment` to the coupling's policy gives the coupling."""
     if (
         not origin_of(environment).learned
@@ -77,13 +76,13 @@ def is_environment_of(coupling: Coupling, environment: Environment) -> bool:
 def is_policy_of(coupling: Coupling, policy: Policy) -> bool:
     """Whether joining `policy` to the coupling's environment gives the coupling."""
     try:
-        named = policy_for(from_conditional(Environment, coupling.environment), policy)
+        named = policy_for(from_conditional(ControlledModel, coupling.environment), policy)
     except InputError:
         return False
     return conditional_of(named) == coupling.policy
 
 
-def _normalised(environment: Environment, policy: PairAutomaton) -> PairAutomaton:
+def _normalised(environment: ControlledModel, policy: PairAutomaton) -> PairAutomaton:
     """A learned environment, moved by about its sampling error to one that the policy can drive.
 
     Each A_σ gains (wanted − A_σβ)·α, which sets A_σβ to the wanted vector since αβ = 1.
@@ -116,9 +115,10 @@ def _normalised(environment: Environment, policy: PairAutomaton) -> PairAutomato
     return replace(conditional, model=replace(model, initial=start, transitions=transitions))
 
 
-def _action_effect(environment: Environment) -> float:
+def _action_effect(environment: ControlledModel) -> float:
     """The most that an action moves its own step's observation, on average after any one action."""
-    initial, transitions, final = environment.to_arrays()
+    initial, matrices, final = float_arrays(model_of(environment))
+    transitions = matrices.reshape(-1, len(environment.actions), *matrices.shape[1:])
     weights = np.einsum("paj,obj->paob", initial @ transitions, transitions @ final)
     distances = np.abs(weights - weights.mean(axis=3, keepdims=True)).sum(axis=(0, 2)) / 2
     return float(distances.max())

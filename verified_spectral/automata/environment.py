@@ -1,12 +1,14 @@
 """Environments: automata that give the probability of observations, given the actions."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from flint import fmpq
 
 from verified_spectral.automata.automaton import Automaton, automaton_of
+from verified_spectral.automata.coupling import couple
+from verified_spectral.automata.policy import Policy
 from verified_spectral.automata.step_model import (
     ControlledModel,
     Steps,
@@ -18,11 +20,8 @@ from verified_spectral.automata.step_model import (
 from verified_spectral.checker.inputs.environment import MAX_PRODUCT_ENTRIES, PairAutomaton
 from verified_spectral.checker.inputs.model import Entries, Model
 from verified_spectral.common.errors import InputError
-from verified_spectral.core.matrices import FloatArray, float_matrix, float_vector
+from verified_spectral.core.matrices import FloatArray, float_arrays, float_matrix, float_vector
 from verified_spectral.core.weighted import Origin, model_of
-
-if TYPE_CHECKING:
-    from verified_spectral.automata.policy import Policy
 
 # A distribution by index, without its zeros.
 Row = Mapping[int, fmpq]
@@ -52,7 +51,7 @@ class Environment(ControlledModel):
 
     def to_arrays(self) -> tuple[FloatArray, FloatArray, FloatArray]:
         """(initial, transitions, final) in floats; `transitions[observation, action, from, to]`."""
-        initial, transitions, final = automaton_of(self._model).to_arrays()
+        initial, transitions, final = float_arrays(self._model)
         shape = len(self.observations), len(self.actions), self.states, self.states
         return initial, transitions.reshape(shape), final
 
@@ -63,6 +62,10 @@ class Environment(ControlledModel):
 
         Impossible sequences are left out. A learned model's negative estimates count as zero,
         and each step's probabilities are scaled to sum to 1.
+
+        Args:
+            actions: The actions to come, by name.
+            history: The steps so far, each a pair (observation, action) or "observation/action".
         """
         if isinstance(actions, str):
             actions = [actions] if actions in self.actions else actions.split()
@@ -101,10 +104,8 @@ class Environment(ControlledModel):
             )
         return following / np.where(weights > 0, weights, 1)[..., None], weights / totals
 
-    def under(self, policy: "Policy | None" = None) -> Automaton:
+    def under(self, policy: Policy | None = None) -> Automaton:
         """The process of pairs that the policy generates here; by default, the uniform policy."""
-        from verified_spectral.automata.coupling import couple  # which imports this module
-
         coupled = couple(self, policy)
         return automaton_of(coupled.coupling.product, coupled.origin)
 

@@ -33,8 +33,11 @@ from verified_spectral.core.weighted import Origin, model_of, origin_of
 class Policy(ControlledModel):
     """A controller with finite memory.
 
-    `transitions[observation][action][q][r]` is the probability that, in state q and given the
-    observation, it takes the action and moves to state r. Weights are exact, as in `Automaton`.
+    Args:
+        observations, actions: Their names.
+        initial: The law of the first state. Weights are exact, as in `Automaton`.
+        transitions: `[observation][action][q][r]` is the probability that, in state q and given
+            the observation, it takes the action and moves to state r.
     """
 
     _KIND = "policy"
@@ -64,15 +67,6 @@ class Policy(ControlledModel):
         checked_pairs(*names)
         return from_conditional(cls, uniform_policy(*names))
 
-    @classmethod
-    def _from_graph(cls, graph: PolicyGraph, source: str) -> "Policy":
-        observations = tuple(map(str, range(len(graph.successors[0]))))
-        actions = tuple(map(str, range(max(graph.actions) + 1)))
-        conditional = graph.conditional(observations, actions, graph.start(None)[0])
-        policy = from_conditional(cls, conditional, Origin(source))
-        policy._graph = graph
-        return policy
-
     @property
     def epsilon(self) -> Fraction:
         """The least probability of any action, in any state that the policy can reach."""
@@ -89,6 +83,21 @@ class Policy(ControlledModel):
         policy = from_conditional(Policy, _mixed(self._conditional, share), self._origin)
         policy._graph, policy._rate = self._graph, 1 - (1 - self._rate) * (1 - share)
         return policy
+
+
+def graph_policy(graph: PolicyGraph, source: str) -> Policy:
+    """The graph as a policy whose observations and actions are named by their numbers."""
+    observations = tuple(map(str, range(len(graph.successors[0]))))
+    actions = tuple(map(str, range(max(graph.actions) + 1)))
+    conditional = graph.conditional(observations, actions, graph.start(None)[0])
+    policy = from_conditional(Policy, conditional, Origin(source))
+    policy._graph = graph
+    return policy
+
+
+def graph_of(policy: Policy) -> tuple[PolicyGraph | None, fmpq]:
+    """The graph that the policy was read from, if any, and the exploration mixed into it."""
+    return policy._graph, policy._rate
 
 
 def aligned(

@@ -119,13 +119,14 @@ def simulate(
     whole(lists, "--lists", least=1, most=_MOST_SIMULATED_LISTS)
     require_writable(out, inputs=[model])
     from verified_spectral import invite
+    from verified_spectral.invite.chain import chain_origin
     from verified_spectral.invite.lists.writing import write_lists
 
     chain = invite.load(model)
     with progress("Simulating", lists) as advance:
         drawn = chain.sample(lists, seed=seed, length=length, advance=advance)
     write_lists(out, [[chain.words[state] for state in items] for items in drawn])
-    invite_output.print_simulation(drawn, chain._origin.notices, out=out, as_json=as_json)
+    invite_output.print_simulation(drawn, chain_origin(chain).notices, out=out, as_json=as_json)
 
 
 @command.command()

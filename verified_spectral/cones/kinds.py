@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from verified_spectral.checker.cones.semidefinite import cells
 from verified_spectral.common.arguments import exact, whole
 from verified_spectral.common.errors import InputError
 from verified_spectral.core.matrices import FloatArray, to_float
@@ -39,19 +38,22 @@ class Cone(ABC):
 
     @property
     @abstractmethod
-    def _standardiser(self) -> FloatArray:
-        """A basis change S in which solvers see a well-scaled cone: they work with Sv."""
+    def _standardiser(self) -> FloatArray: ...
 
     @abstractmethod
-    def _holds(self, standard: Any) -> Any:
-        """The cvxpy constraint v ∈ K, on the expression Sv."""
+    def _holds(self, standard: Any) -> Any: ...
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} cone in dimension {self.dimension}>"
 
 
 class Polyhedral(Cone):
-    """K = {v : states·v ≥ 0}. `final` is β, ones by default; rows are scaled so that xβ = 1."""
+    """K = {v : states·v ≥ 0}.
+
+    Args:
+        states: Rows that span the space. Each is scaled so that xβ = 1.
+        final: β; by default ones.
+    """
 
     kind = "polyhedral"
 
@@ -126,14 +128,7 @@ class Semidefinite(Cone):
 
     def __init__(self, order: int) -> None:
         self.order = whole(order, "order", least=1, most=100)
-        self._cells = tuple(np.array(cells(self.order)).T)
-        self.final = np.eye(self.order)[self._cells]
-
-    def _observable(self, vector: FloatArray) -> FloatArray:
-        """The symmetric matrix X with x·v = tr(ρX)."""
-        matrix = np.zeros((self.order, self.order))
-        matrix[self._cells] = vector
-        return (matrix + matrix.T) / 2
+        self.final = coordinates(np.eye(self.order))
 
     @property
     def _standardiser(self) -> FloatArray:
@@ -142,5 +137,29 @@ class Semidefinite(Cone):
     def _holds(self, standard: Any) -> Any:
         import cvxpy as cp
 
-        units = np.array([self._observable(unit).ravel() for unit in np.eye(self.dimension)])
+        units = np.array([observable(self.order, unit).ravel() for unit in np.eye(self.dimension)])
         return cp.reshape(units.T @ standard, (self.order, self.order), order="C") >> 0
+
+
+def coordinates(symmetric: FloatArray) -> FloatArray:
+    """The entries on and above the diagonal, row by row."""
+    return np.asarray(symmetric[np.triu_indices(len(symmetric))])
+
+
+def observable(order: int, vector: FloatArray) -> FloatArray:
+    """The symmetric matrix X with x·v = tr(ρX)."""
+    matrix = np.zeros((order, order))
+    matrix[np.triu_indices(order)] = vector
+    return (matrix + matrix.T) / 2
+
+
+def standardiser(cone: Cone) -> FloatArray:
+    """The basis change S in which solvers see a well-scaled cone."""
+    if not isinstance(cone, Cone):
+        raise InputError("expected a Polyhedral, Lorentz or Semidefinite cone", place="cone")
+    return cone._standardiser
+
+
+def inside(cone: Cone, standard: Any) -> Any:
+    """The cvxpy constraint v ∈ K, on the expression Sv."""
+    return cone._holds(standard)

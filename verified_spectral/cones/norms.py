@@ -5,8 +5,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from verified_spectral.common.errors import InputError
-from verified_spectral.cones.kinds import Cone, Polyhedral, Semidefinite, float_array
+from verified_spectral.cones.kinds import (
+    Cone,
+    Polyhedral,
+    Semidefinite,
+    float_array,
+    inside,
+    standardiser,
+)
 from verified_spectral.cones.search.semidefinite.channels import ascend, split
 from verified_spectral.cones.solving import solve
 from verified_spectral.core.matrices import FloatArray
@@ -16,10 +22,10 @@ def beta_norm(cone: Cone, vector: ArrayLike) -> float:
     """‖v‖_β, the least r with −rβ ≤_K v ≤_K rβ."""
     import cvxpy as cp
 
-    change = _standardiser(cone)
+    change = standardiser(cone)
     unit, scale = _scaled(change @ float_array(vector, "vector", cone.dimension))
     radius = cp.Variable()
-    constraints = [cone._holds(radius * (change @ cone.final) + sign * unit) for sign in (1, -1)]
+    constraints = [inside(cone, radius * (change @ cone.final) + sign * unit) for sign in (1, -1)]
     return scale and scale * solve(cp.Problem(cp.Minimize(radius), constraints))
 
 
@@ -27,10 +33,10 @@ def dual_norm(cone: Cone, row: ArrayLike) -> float:
     """‖x‖_β,*, the largest x·v with ‖v‖_β ≤ 1."""
     import cvxpy as cp
 
-    change = _standardiser(cone)
+    change = standardiser(cone)
     unit, scale = _scaled(np.linalg.solve(change.T, float_array(row, "row", cone.dimension)))
     vector = cp.Variable(cone.dimension)
-    constraints = [cone._holds(change @ cone.final + sign * vector) for sign in (1, -1)]
+    constraints = [inside(cone, change @ cone.final + sign * vector) for sign in (1, -1)]
     return scale and scale * solve(cp.Problem(cp.Maximize(unit @ vector), constraints))
 
 
@@ -39,7 +45,7 @@ def induced_norm(cone: Cone, matrix: ArrayLike) -> tuple[float, float]:
 
     They are equal unless the cone is semidefinite.
     """
-    change = _standardiser(cone)
+    change = standardiser(cone)
     operator = float_array(matrix, "matrix", cone.dimension, cone.dimension)
     if isinstance(cone, Semidefinite):
         unit, scale = _scaled(operator)
@@ -68,12 +74,6 @@ def _round_induced_norm(matrix: FloatArray) -> float:
     slack = square * first - matrix[:, 1:] @ matrix[:, 1:].T - multiplier * ball
     across = solve(cp.Problem(cp.Minimize(square), [slack >> 0]))
     return float(max(along, max(across, 0) ** 0.5))
-
-
-def _standardiser(cone: Cone) -> FloatArray:
-    if not isinstance(cone, Cone):
-        raise InputError("expected a Polyhedral, Lorentz or Semidefinite cone", place="cone")
-    return cone._standardiser
 
 
 def _scaled(values: NDArray[Any]) -> tuple[FloatArray, float]:

@@ -8,6 +8,7 @@ from verified_spectral.automata import Automaton
 from verified_spectral.automata.automaton import automaton_of
 from verified_spectral.checker.cones.semidefinite import order_of
 from verified_spectral.checker.mixing.geometry import Geometry
+from verified_spectral.common.numbers import to_fraction
 from verified_spectral.cones.kinds import Cone, Lorentz, Polyhedral, Semidefinite
 
 
@@ -38,10 +39,7 @@ class Found:
     def gamma(self) -> tuple[Fraction, Fraction] | None:
         """Certified bounds on γ_β; None if no power of A is shown to contract."""
         decay = self._geometry.decay
-        if decay is None:
-            return None
-        low, high = (Fraction(int(bound.p), int(bound.q)) for bound in decay.gamma)
-        return low, high
+        return None if decay is None else (to_fraction(decay.gamma[0]), to_fraction(decay.gamma[1]))
 
     @property
     def probabilistic(self) -> Automaton | None:

@@ -24,8 +24,10 @@ _DEFAULT_LENGTHS = (((2, 2), 1_500), ((2, 1), 1_500), ((1, 1), 4_096))
 class Basis:
     """Prefixes U and suffixes V, each a tuple of words in shortlex order.
 
-    A word is a tuple of indices into `alphabet`. The constructor also takes words as lists of
-    symbols, or as strings of spaced or one-letter symbols.
+    Args:
+        alphabet: The names of the symbols. A word is held as a tuple of indices into it.
+        prefixes, suffixes: Words, as lists of symbols or of indices, or as strings of spaced or
+            one-letter symbols.
     """
 
     def __init__(

@@ -29,8 +29,10 @@ MAX_WORDS = 2_000
 class Chain:
     """A Markov chain (π, P) with exact weights, seen through the first visits of its walk.
 
-    `matrix[from][to]` and `initial` take numbers as `Automaton` does, and must sum to exactly 1.
-    `initial` defaults to uniform, and `words` to "0", "1", …. A list holds words or indices.
+    Args:
+        matrix: P, as `[from][to]`. It takes numbers as `Automaton` does; rows sum to exactly 1.
+        initial: π; by default uniform.
+        words: The states' names; by default "0", "1", …. A list holds words or indices.
     """
 
     def __init__(
@@ -104,9 +106,13 @@ class Chain:
         length: int | None = None,
         advance: Callable[[int], None] | None = None,
     ) -> list[list[int]]:
-        """Lists of state indices: complete, or cut off after `length` items.
+        """Lists of state indices.
 
-        `advance(1)` is called after each list.
+        Args:
+            count: The number of lists.
+            seed: The same seed gives the same lists.
+            length: Each list is cut off after this many items; by default it is complete.
+            advance: Called with 1 after each list.
         """
         count, states = whole(count, "count", least=0), len(self._words)
         most = states if length is None else min(states, whole(length, "length", least=1))
@@ -155,6 +161,19 @@ class Chain:
             f"<Chain: {len(self._words)} words; closed classes: {len(parts.closed_classes)}, "
             f"transient: {len(parts.transient)}>"
         )
+
+
+def chain_origin(chain: Chain) -> Origin:
+    return chain._origin
+
+
+def with_chain_origin(chain: Chain, origin: Origin) -> Chain:
+    chain._origin = origin
+    return chain
+
+
+def exact_rows(chain: Chain) -> list[list[fmpq]]:
+    return chain._rows
 
 
 def _require_law(weights: Sequence[fmpq], place: str) -> None:

@@ -13,7 +13,7 @@ from verified_spectral.common.files import PathLike
 from verified_spectral.common.wording import counted
 from verified_spectral.core.matrices import decimal_law
 from verified_spectral.core.weighted import Origin
-from verified_spectral.invite.chain import MAX_WORDS, Chain
+from verified_spectral.invite.chain import MAX_WORDS, Chain, with_chain_origin
 from verified_spectral.invite.display import successor_table
 from verified_spectral.invite.estimators import first_item_law
 from verified_spectral.invite.likelihood import Batch
@@ -80,12 +80,18 @@ def fit(
     seed: int = 0,
     advance: Callable[[int], None] | None = None,
 ) -> Fit:
-    """The regularised MLE of equation (6), on the words that are in at least `min_lists` lists.
+    """The regularised maximum-likelihood chain of the paper's equation (6).
 
-    `penalty` is C, and is cross-validated unless given. `shrink` pulls each row towards the
-    words' frequencies instead of the uniform law. `compare` adds the held-out losses, by nested
-    cross-validation. `participants` names each list's author; without it every list has its own.
-    `advance(1)` is called after each fit.
+    Args:
+        lists: What `read_lists` returns, or lists of words.
+        participants: Each list's author; by default every list has its own.
+        penalty: C; by default it is cross-validated.
+        shrink: Pull each row towards the words' frequencies, not towards the uniform law.
+        min_lists: Words that are in fewer lists are left out.
+        optimiser: "lbfgs" or "sgd".
+        compare: Add the held-out losses of the baselines, by nested cross-validation.
+        seed: It fixes the folds, and the order of SGD.
+        advance: Called with 1 after each fit.
     """
     data = as_word_lists(lists, participants)
     min_lists, seed = whole(min_lists, "min_lists", least=1), whole(seed, "seed", least=0)
@@ -129,7 +135,7 @@ def fit(
         f"INVITE, fitted to {counted(len(batch), 'list')} with C = {penalty:g}"
         f"{', shrunk towards word frequency' if shrink else ''}"
     )
-    chain._origin = Origin(annotations={"description": description})
+    chain = with_chain_origin(chain, Origin(annotations={"description": description}))
     return Fit(chain, penalty, held_out, (*data.notices, *notices))
 
 

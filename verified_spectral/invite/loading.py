@@ -13,7 +13,7 @@ from verified_spectral.common.errors import InputError
 from verified_spectral.core.weighted import Origin, model_of, origin_of
 from verified_spectral.formats import load_automaton
 from verified_spectral.formats.text import naming
-from verified_spectral.invite.chain import MAX_WORDS, Chain
+from verified_spectral.invite.chain import MAX_WORDS, Chain, with_chain_origin
 
 _SIDE = 5
 _STATES = _SIDE**2
@@ -58,8 +58,7 @@ def _as_chain(automaton: Automaton) -> Chain:
     notices = origin.notices
     if unused := len(model.alphabet) - len(chain.words):
         notices += (f"Left out {unused:,} of the model's words, which it never emits.",)
-    chain._origin = Origin(source=origin.source, notices=notices)
-    return chain
+    return with_chain_origin(chain, Origin(source=origin.source, notices=notices))
 
 
 def _chain_of_states(automaton: Automaton) -> Chain | None:

@@ -8,7 +8,7 @@ import numpy as np
 from verified_spectral.common.errors import InputError
 from verified_spectral.common.wording import counted
 from verified_spectral.core.matrices import FloatArray
-from verified_spectral.invite.chain import Chain
+from verified_spectral.invite.chain import Chain, chain_origin
 from verified_spectral.invite.likelihood import Batch, batch_log_likelihood
 from verified_spectral.invite.lists.reading import WordLists, commonest
 
@@ -31,7 +31,7 @@ def score(chain: Chain, data: WordLists) -> Scores:
     if not any(known):
         cause = f"none of its words is in the model: {commonest(unknown)}"
         raise InputError(cause, file=data.source)
-    notices = [*chain._origin.notices, *data.notices]
+    notices = [*chain_origin(chain).notices, *data.notices]
     if unknown:
         notices.append(
             f"Left out {counted(len(unknown), 'unknown word')} "

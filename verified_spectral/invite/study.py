@@ -10,6 +10,7 @@ from verified_spectral.auditing.parallel import run_all
 from verified_spectral.common.arguments import whole
 from verified_spectral.common.errors import InputError
 from verified_spectral.core.matrices import FloatArray, float_vector
+from verified_spectral.invite.chain import chain_origin, exact_rows
 from verified_spectral.invite.exact import without_self_loops
 from verified_spectral.invite.likelihood import Batch
 from verified_spectral.invite.loading import load
@@ -61,21 +62,28 @@ def audit(
 ) -> Study:
     """Fits the first 10, 20, … of `lists` simulated lists, and measures the error of each fit.
 
-    C and the baselines' smoothing are cross-validated each time. `advance(1)` is called after
-    each size of each run.
+    Args:
+        model: Anything that `invite.load` takes.
+        lists: The largest number of lists. C and the baselines' smoothing are cross-validated
+            at each size.
+        length: Each list is cut off after this many items.
+        runs, seed, jobs: The number of repeats, their seed, and the processes that run them.
+        advance: Called with 1 after each size of each run.
     """
     chain, sizes = load(model), sizes_up_to(lists)
     runs, seed = whole(runs, "runs", least=1, most=1000), whole(seed, "seed", least=0)
     if len(chain.words) < 2:
-        raise InputError("a chain of one word has nothing to learn", file=chain._origin.source)
-    truth = np.array([float_vector(row) for row in without_self_loops(chain._rows)])
-    notices = list(chain._origin.notices)
+        raise InputError(
+            "a chain of one word has nothing to learn", file=chain_origin(chain).source
+        )
+    truth = np.array([float_vector(row) for row in without_self_loops(exact_rows(chain))])
+    notices = list(chain_origin(chain).notices)
     if not np.array_equal(truth, chain.matrix):
         notices.append(
             "Lists do not show self-loops, so errors are against the chain without them."
         )
     parts = chain.decomposition
-    if parts.transient or len(parts.closed_classes) > 1 or not all(chain._initial):
+    if parts.transient or len(parts.closed_classes) > 1 or not chain.initial.all():
         notices.append(
             "Consistency assumes that every word can start a list and reach every other. "
             "This chain does not meet that, so the error need not fall to zero."

@@ -1,4 +1,4 @@
-"""Algorithm 2's estimate of a Hankel block, counted in chunks."""
+"""Algorithm 2's estimate of a Hankel block, counted in chunks; and its weighted form."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
@@ -17,6 +17,7 @@ from verified_spectral.numerics.trajectories import IndexArray, as_indices
 # Up to this many possible windows, each has a counter of its own.
 _MOST_WINDOWS = 1 << 20
 _BLOCK = 512
+_UNWEIGHTED = np.empty(0)
 
 
 class HankelCounter:
@@ -32,7 +33,8 @@ class HankelCounter:
         self.symbols = 0
         possible = len(basis.alphabet) ** self._window
         self._dense = possible <= _MOST_WINDOWS
-        self._counts = np.zeros(possible if self._dense else basis.shape, dtype=np.int64)
+        self._counts = np.zeros(possible if self._dense else 0, dtype=np.int64)
+        self._block = np.zeros((0, 0) if self._dense else basis.shape)
 
     @property
     def windows(self) -> int:
@@ -48,7 +50,9 @@ class HankelCounter:
             if len(piece) < self._window:
                 continue
             if not self._dense:
-                _count_pairs(piece, self._window, *_tries(self._basis), self._counts)
+                _add_windows(
+                    piece, _UNWEIGHTED, self._window, 0.0, *_tries(self._basis), self._block
+                )
             elif not _count_windows(piece, len(alphabet), self._window, self._counts):
                 as_indices(given, alphabet, self.symbols)  # raises, and names the place
         latest = chunk if len(chunk) >= overlap else seam
@@ -61,7 +65,7 @@ class HankelCounter:
                 f"the basis needs at least {self._window} symbols, and there are {self.symbols}"
             )
         if not self._dense:
-            return self._counts / self.windows
+            return self._block / self.windows
         # The windows that begin with one word have consecutive codes.
         below = np.concatenate([[0], np.cumsum(self._counts)])
         first, stop = _code_ranges(self._basis, self._window)
@@ -73,6 +77,26 @@ def count_block(chunks: Iterable[IndexArray], basis: Basis) -> FloatArray:
     for chunk in chunks:
         counter.add(chunk)
     return counter.block()
+
+
+def weighted_block(
+    symbols: IndexArray, chances: FloatArray, basis: Basis, kappa: float | None = None
+) -> FloatArray:
+    """The mean over N − L + 1 windows, in which a word counts 1/∏ of its own actions' chances.
+
+    With `kappa` it is Algorithm 3's: the window at s is also divided by κ^s and by the chances
+    of all the actions before it.
+    """
+    windows = len(symbols) - basis.window + 1
+    if windows < 1:
+        raise InputError(
+            f"the basis needs at least {basis.window} steps, and there are {len(symbols)}"
+        )
+    block = np.zeros(basis.shape)
+    _add_windows(symbols, chances, basis.window, kappa or 0.0, *_tries(basis), block)
+    if not np.isfinite(block).all():
+        raise InputError("some actions are so improbable that their weights overflow")
+    return block / windows
 
 
 @lru_cache(maxsize=2)
@@ -159,23 +183,39 @@ def _child(first_child: IndexArray, last_symbol: IndexArray, node: int, symbol: 
 
 
 @compiled
-def _count_pairs(
-    symbols: IndexArray, window: int, prefixes: _Trie, suffixes: _Trie, counts: IndexArray
+def _add_windows(
+    symbols: IndexArray,
+    chances: FloatArray,
+    window: int,
+    kappa: float,
+    prefixes: _Trie,
+    suffixes: _Trie,
+    block: FloatArray,
 ) -> None:
+    """Adds each window's words to `block`, each divided by its symbols' `chances` if given."""
+    # κ^s and π(a₁…a_s | o₁…o_s) each leave the floats within some hundred steps. Their product
+    # is kept instead, and since κε > 1 its inverse only falls.
+    history, weighted = 1.0, len(chances) > 0
     for start in range(len(symbols) - window + 1):
         stop = start + window
-        prefix, split = 0, start
+        prefix, split, head = 0, start, history
         while prefix >= 0:
             row = prefixes.word[prefix]
-            suffix, end = 0, split
+            suffix, end, weight = 0, split, head
             while row >= 0 and suffix >= 0:
                 if suffixes.word[suffix] >= 0:
-                    counts[row, suffixes.word[suffix]] += 1
+                    block[row, suffixes.word[suffix]] += weight
                 if end == stop:
                     break
                 suffix = _child(suffixes.first_child, suffixes.last_symbol, suffix, symbols[end])
+                weight = weight / chances[end] if weighted else weight
                 end += 1
             if split == stop:
                 break
             prefix = _child(prefixes.first_child, prefixes.last_symbol, prefix, symbols[split])
+            head = head / chances[split] if weighted else head
             split += 1
+        if kappa:
+            history /= kappa * chances[start]
+            if history < 1e-300:
+                break

@@ -4,18 +4,17 @@ The state is a row x. It predicts the symbol σ in proportion to x·A_σβ, and 
 A learned environment's loops are here too, since compiled code calls none from another file.
 """
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from verified_spectral.checker.inputs.environment import PairAutomaton
 from verified_spectral.common.compiled import compiled
 from verified_spectral.core.matrices import FloatArray
+from verified_spectral.numerics.policy_filter import Controller, uniformly_driven
 from verified_spectral.numerics.trajectories import IndexArray
 from verified_spectral.numerics.weights import Weights
-
-if TYPE_CHECKING:
-    from verified_spectral.numerics.policy_filter import Controller
 
 # A repaired prediction is at least this share of the symbol's long-run frequency.
 _FLOOR = 1e-5
@@ -247,6 +246,11 @@ def plain_draws(
     return len(uniforms)
 
 
+def environment_filter(environment: PairAutomaton) -> Filter:
+    """The filter of the uniformly driven process, whose states are the environment's."""
+    return Filter.of(Weights.of(uniformly_driven(environment)))
+
+
 @compiled
 def _predict_by_action(
     model: Filter, state: FloatArray, actions: int, predictions: FloatArray
@@ -280,7 +284,7 @@ def learned_scores(model: Filter, actions: int, symbols: IndexArray, logarithms:
 def learned_draws(
     model: Filter,
     state: FloatArray,
-    policy: "Controller",
+    policy: Controller,
     memory: int,
     uniforms: FloatArray,
     symbols: IndexArray,

@@ -29,7 +29,7 @@ _MOST_WORD_ENTRIES = 40_000
 _LONGEST_WORD = 8
 
 
-class Chain(NamedTuple):
+class ForwardTables(NamedTuple):
     log_initial: FloatArray
     # The edges of symbol σ are those from firsts[σ] to firsts[σ + 1].
     firsts: IndexArray
@@ -46,7 +46,7 @@ class Chain(NamedTuple):
     span: int
 
     @classmethod
-    def of(cls, edges: Edges, symbols: int) -> "Chain":
+    def of(cls, edges: Edges, symbols: int) -> "ForwardTables":
         states = -(-len(edges.initial) // _LANES) * _LANES
         probabilities = float_vector(edges.probabilities)
         logarithms = np.array([log_of(probability) for probability in edges.probabilities])
@@ -87,7 +87,7 @@ def log_of(value: fmpq) -> float:
 
 
 @compiled
-def forward(chain: Chain, log_shares: FloatArray, symbols: IndexArray) -> float:
+def forward(chain: ForwardTables, log_shares: FloatArray, symbols: IndexArray) -> float:
     """The log-probability of `symbols` from the law exp(`log_shares`), which moves along."""
     total, position = 0.0, 0
     while position < len(symbols) and total > -np.inf:
@@ -110,7 +110,9 @@ def _fit_in_floats(log_shares: FloatArray) -> bool:
 
 
 @compiled
-def _in_floats(chain: Chain, log_shares: FloatArray, symbols: IndexArray) -> tuple[float, int]:
+def _in_floats(
+    chain: ForwardTables, log_shares: FloatArray, symbols: IndexArray
+) -> tuple[float, int]:
     """Goes on while no share is in danger, and returns the log-probability and the steps made."""
     states = len(log_shares)
     # Each step reads one row of `shares` and writes the other.
@@ -170,7 +172,7 @@ def _dense_steps(
 
 
 @compiled
-def _sparse_steps(chain: Chain, shares: FloatArray, symbols: IndexArray) -> None:
+def _sparse_steps(chain: ForwardTables, shares: FloatArray, symbols: IndexArray) -> None:
     for position, symbol in enumerate(symbols):
         old, new = shares[position & 1], shares[1 - (position & 1)]
         new[:] = 0.0
@@ -179,7 +181,7 @@ def _sparse_steps(chain: Chain, shares: FloatArray, symbols: IndexArray) -> None
 
 
 @compiled
-def _in_logarithms(chain: Chain, log_shares: FloatArray, symbols: IndexArray) -> float:
+def _in_logarithms(chain: ForwardTables, log_shares: FloatArray, symbols: IndexArray) -> float:
     following = np.empty(len(log_shares))
     total = 0.0
     for symbol in symbols:

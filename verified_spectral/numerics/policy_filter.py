@@ -8,9 +8,7 @@ from verified_spectral.checker.inputs.environment import Coupling, PairAutomaton
 from verified_spectral.common.compiled import compiled
 from verified_spectral.core.matrices import FloatArray, float_vector
 from verified_spectral.core.weighted import Weighted, holding
-from verified_spectral.numerics.filtering import Filter
 from verified_spectral.numerics.trajectories import IndexArray
-from verified_spectral.numerics.weights import Weights
 
 # A possible state keeps at least this belief, so that underflow never makes it impossible.
 _LEAST_BELIEF = 1e-150
@@ -99,8 +97,3 @@ def first_impossible_move(policy: Controller, symbols: IndexArray, states: Index
 def uniformly_driven(environment: PairAutomaton) -> Weighted:
     policy = uniform_policy(environment.observations, environment.actions)
     return holding(Weighted, Coupling(environment, policy).product)
-
-
-def environment_filter(environment: PairAutomaton) -> Filter:
-    """The filter of the uniformly driven process, whose states are the environment's."""
-    return Filter.of(Weights.of(uniformly_driven(environment)))

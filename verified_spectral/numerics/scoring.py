@@ -18,7 +18,7 @@ from verified_spectral.numerics.filtering import (
     really_negative,
     repaired_chances,
 )
-from verified_spectral.numerics.forward import Chain, forward, log_of
+from verified_spectral.numerics.forward import ForwardTables, forward, log_of
 from verified_spectral.numerics.trajectories import IndexArray, as_indices, in_chunks
 from verified_spectral.numerics.weights import Edges, Kind, Weights, end_index, kind_of
 
@@ -78,8 +78,8 @@ class Scorer:
         return total
 
     @cached_property
-    def _chain(self) -> Chain:
-        return Chain.of(Edges.of(model_of(self._automaton)), len(self._automaton.alphabet))
+    def _chain(self) -> ForwardTables:
+        return ForwardTables.of(Edges.of(model_of(self._automaton)), len(self._automaton.alphabet))
 
     @cached_property
     def _filter(self) -> Filter:

@@ -15,8 +15,8 @@ from verified_spectral.common.arguments import whole
 from verified_spectral.common.errors import InputError
 from verified_spectral.core.weighted import Origin, origin_of
 from verified_spectral.formats.models.controlled import load_environment, load_policy
-from verified_spectral.numerics.filtering import learned_draws
-from verified_spectral.numerics.policy_filter import Controller, environment_filter
+from verified_spectral.numerics.filtering import environment_filter, learned_draws
+from verified_spectral.numerics.policy_filter import Controller
 from verified_spectral.numerics.samplers import Seed, sampler, seed_sequence
 from verified_spectral.numerics.trajectories import CHUNK, IndexArray
 

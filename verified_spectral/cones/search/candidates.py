@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from flint import fmpq
 
-from verified_spectral.cones.search.coordinates import Chart
+from verified_spectral.cones.search.coordinates import Space
 from verified_spectral.core.matrices import FloatArray
 
 # Between checkpoints μ may fall by this share of √μ, which costs about the same share of Σμ.
@@ -27,8 +27,8 @@ class Checkpoint:
 
 
 class Candidate(ABC):
-    def __init__(self, chart: Chart, cone: dict[str, Any]) -> None:
-        self.chart = chart
+    def __init__(self, space: Space, cone: dict[str, Any]) -> None:
+        self.space = space
         self._cone = cone
 
     @abstractmethod
@@ -42,7 +42,7 @@ class Candidate(ABC):
     @cached_property
     def deflated(self) -> FloatArray:
         """A without its eigenvalue 1, so that its powers lose no digits to cancellation."""
-        return self.chart.kernel - np.outer(self.chart.final, self.chart.centre)
+        return self.space.kernel - np.outer(self.space.final, self.space.centre)
 
     @cached_property
     def checkpoints(self) -> list[Checkpoint]:
@@ -67,7 +67,7 @@ class Candidate(ABC):
         return found
 
     def cone_document(self) -> dict[str, Any]:
-        return {"space": self.chart.document(), "cone": self._cone}
+        return {"space": self.space.document(), "cone": self._cone}
 
     def witness(self) -> dict[str, Any]:
         return self.cone_document() | {

@@ -20,8 +20,11 @@ _BALANCED_ENOUGH = 1e4
 
 
 @dataclass(frozen=True)
-class Chart:
-    """`exact` is the original restricted to the span of `forward`, then of `backward`."""
+class Space:
+    """The automaton on the space of states where a cone is sought.
+
+    `exact` is the original restricted to the span of `forward`, then of `backward`.
+    """
 
     exact: Dense
     forward: fmpq_mat | None = None
@@ -74,25 +77,25 @@ class Chart:
         """A column that undoes that scaling in the rows of each M_σ, and leaves the last, a."""
         return np.append(np.repeat(self.frequencies, states), 1)[:, None]
 
-    def rebased(self, vectors: fmpq_mat) -> "Chart":
+    def rebased(self, vectors: fmpq_mat) -> "Space":
         """A state's new coordinates are its products with these rows, which span each A_wβ."""
         exact = restricted(self.exact.mirrored(), vectors, Algebra(Budget())).mirrored()
         backward = vectors if self.backward is None else vectors * self.backward
-        return Chart(exact, self.forward, backward)
+        return Space(exact, self.forward, backward)
 
     def document(self) -> dict[str, Any]:
         spans = {"forward": self.forward, "backward": self.backward}
         return {name: written(span) for name, span in spans.items() if span is not None}
 
 
-def minimal_chart(model: Dense) -> Chart:
-    chart = Chart(model)
+def minimal_space(model: Dense) -> Space:
+    space = Space(model)
     span = invariant_span(model.initial, model.matrices)
     if span.nrows() < model.size:
-        chart = Chart(restricted(model, span, Algebra(Budget())), span)
-    mirror = chart.exact.mirrored()
+        space = Space(restricted(model, span, Algebra(Budget())), span)
+    mirror = space.exact.mirrored()
     span = invariant_span(mirror.initial, mirror.matrices)
-    return chart.rebased(span) if span.nrows() < chart.size else chart
+    return space.rebased(span) if span.nrows() < space.size else space
 
 
 def spanning_vectors(model: Dense, twin: Dense | None = None) -> tuple[fmpq_mat, fmpq_mat]:
@@ -108,43 +111,43 @@ def spanning_vectors(model: Dense, twin: Dense | None = None) -> tuple[fmpq_mat,
     return stacked(ours), stacked(theirs)
 
 
-def balanced(chart: Chart, deadline: Deadline) -> Chart:
+def balanced(space: Space, deadline: Deadline) -> Space:
     """Makes β = e₀, the centre nearly e₀, and the forward and backward Gramians equal."""
-    if found := _balanced(chart, deadline):
+    if found := _balanced(space, deadline):
         return found
     # The basis defeats floating point. In this one, a state's coordinates are probabilities.
-    natural = chart.rebased(spanning_vectors(chart.exact)[0])
+    natural = space.rebased(spanning_vectors(space.exact)[0])
     return _balanced(natural, deadline) or natural
 
 
-def _balanced(chart: Chart, deadline: Deadline) -> Chart | None:
-    for _ in range(_BALANCING_ROUNDS if chart.size > 1 else 0):
+def _balanced(space: Space, deadline: Deadline) -> Space | None:
+    for _ in range(_BALANCING_ROUNDS if space.size > 1 else 0):
         deadline.check()
         try:
-            vectors = _balancing_vectors(chart)
-            condition = float(np.linalg.cond(np.vstack([chart.final, vectors])))
+            vectors = _balancing_vectors(space)
+            condition = float(np.linalg.cond(np.vstack([space.final, vectors])))
             bits = 10 + round(np.log2(min(condition, 1e18) / np.abs(vectors).max(axis=1).min()))
-            change = stacked([chart.exact.final.transpose(), rounded(vectors, bits)])
+            change = stacked([space.exact.final.transpose(), rounded(vectors, bits)])
         except NUMERICAL_FAILURES:
             break
-        if change.rank() < chart.size:
+        if change.rank() < space.size:
             break
-        chart = chart.rebased(change)
+        space = space.rebased(change)
         if condition < _BALANCED_ENOUGH:
-            return chart
+            return space
     return None
 
 
-def _balancing_vectors(chart: Chart) -> FloatArray:
-    centre, final = chart.centre, chart.final
-    matrices = chart.matrices / np.sqrt(chart.frequencies)[:, None, None]
-    forward = _gramian_root(np.array([chart.initial, centre]), matrices, final)
+def _balancing_vectors(space: Space) -> FloatArray:
+    centre, final = space.centre, space.final
+    matrices = space.matrices / np.sqrt(space.frequencies)[:, None, None]
+    forward = _gramian_root(np.array([space.initial, centre]), matrices, final)
     backward = _gramian_root(final[None], matrices.transpose(0, 2, 1), centre)
     forward -= np.outer(forward @ final, centre)
     backward -= np.outer(backward @ centre, final)
     _, values, right = np.linalg.svd(forward @ backward.T)
-    values = np.maximum(values[: chart.size - 1], 1e-20 * values[0])
-    return np.asarray(right[: chart.size - 1] @ backward / np.sqrt(values)[:, None])
+    values = np.maximum(values[: space.size - 1], 1e-20 * values[0])
+    return np.asarray(right[: space.size - 1] @ backward / np.sqrt(values)[:, None])
 
 
 def _gramian_root(rows: FloatArray, matrices: FloatArray, gauge: FloatArray) -> FloatArray:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from fractions import Fraction
 from functools import partial
 from numbers import Real
 
@@ -14,16 +13,17 @@ from verified_spectral.checker.inputs.model import Word
 from verified_spectral.checker.inputs.parsing import Malformed, Rejected
 from verified_spectral.common.arguments import DEFAULT_SECONDS
 from verified_spectral.common.errors import InputError
+from verified_spectral.common.numbers import to_fraction
 from verified_spectral.cones.outcomes import Found, Refuted, Undecided
 from verified_spectral.cones.search.candidates import Candidate
 from verified_spectral.cones.search.collection import Collection
-from verified_spectral.cones.search.coordinates import Chart, balanced, minimal_chart
+from verified_spectral.cones.search.coordinates import Space, balanced, minimal_space
 from verified_spectral.cones.search.lorentz.programs import lorentz_cone
 from verified_spectral.cones.search.polyhedral.growth import Growth, inflated_polytope
 from verified_spectral.cones.search.polyhedral.simplices import (
+    faster_mixing,
     fitted_polytope,
     fitted_simplex,
-    hastened,
     hidden_markov_simplex,
     rules_out_polytopes,
 )
@@ -52,9 +52,13 @@ def find_cone(
     """A verified backward cone, a word of negative weight, or neither within `budget` seconds.
 
     Of the cones that it finds, the one with the least Σμ is returned.
+
+    Args:
+        automaton: Its weights may be negative, and must sum to 1 over the words of each length.
+        budget: The seconds allowed.
     """
     deadline = deadline_in(budget)
-    return too_large(automaton) or Search(automaton, deadline).run(thorough=True)
+    return too_large(automaton) or ConeSearch(automaton, deadline).run(thorough=True)
 
 
 def deadline_in(budget: object) -> Deadline:
@@ -78,7 +82,7 @@ class _Negative(Exception):
         self.refuted = refuted
 
 
-class Search:
+class ConeSearch:
     """Every step is seeded and has a bounded number of iterations; only the deadline varies."""
 
     def __init__(self, automaton: Automaton, deadline: Deadline) -> None:
@@ -114,77 +118,79 @@ class Search:
         ):
             return
         self._deadline.check()
-        minimal = minimal_chart(self._model) if self.automaton.weight([]) == 1 else None
+        minimal = minimal_space(self._model) if self.automaton.weight([]) == 1 else None
         if minimal is None or not is_normalised(minimal.exact):
             cause = "the weights of the words of some length do not sum to 1"
             raise InputError(cause, file=origin_of(self.automaton).source)
         self._deadline.check()
-        chart = balanced(minimal, self._deadline)
-        size, growth = chart.size, Growth(chart, self._deadline)
+        space = balanced(minimal, self._deadline)
+        size, growth = space.size, Growth(space, self._deadline)
         self._refute("negative words, in shortlex order", minimal, growth.suspects)
         # A hull with many vertices is a last resort: it makes a long certificate.
         self._attempt(_HULL, partial(growth.reached_polytope, 2 * size + 2))
         if size == 1:
             return
-        self._attempt("the states of a hidden Markov model", partial(hidden_markov_simplex, chart))
-        self._refute_by_beam(chart, minimal, width=24, depth=40)
-        simplex = partial(self._fit_simplex, chart, 8 if size <= 8 else 4)
-        lorentz = partial(self._fit_lorentz, chart, hasten=thorough)
+        self._attempt("the states of a hidden Markov model", partial(hidden_markov_simplex, space))
+        self._refute_by_beam(space, minimal, width=24, depth=40)
+        simplex = partial(self._fit_simplex, space, 8 if size <= 8 else 4)
+        lorentz = partial(self._fit_lorentz, space, least_gamma=thorough)
         if not thorough:
-            for step in (simplex, lorentz, partial(self._fit_polytope, chart, 2 * size + 1)):
+            for step in (simplex, lorentz, partial(self._fit_polytope, space, 2 * size + 1)):
                 if not self._cones:
                     step()
             return
         simplex()
         for count in (size + (size + 1) // 2, 2 * size + 1, 3 * size):
-            self._fit_polytope(chart, count)
-        if not self._cones.polytopes() and self._may_fit(chart):
-            self._attempt("inflated hulls", partial(inflated_polytope, chart, self._deadline))
+            self._fit_polytope(space, count)
+        if not self._cones.polytopes() and self._may_fit(space):
+            self._attempt("inflated hulls", partial(inflated_polytope, space, self._deadline))
         if not self._cones.polytopes():
             self._attempt(_HULL, growth.reached_polytope)
         lorentz()
-        self._hasten(chart)
-        self._persist(chart, minimal)
+        self._improve_mixing(space)
+        self._try_harder(space, minimal)
 
-    def _persist(self, chart: Chart, minimal: Chart) -> None:
+    def _try_harder(self, space: Space, minimal: Space) -> None:
         if not self._cones:
-            repeats = partial(repetition_suspects, chart, self._deadline)
+            repeats = partial(repetition_suspects, space, self._deadline)
             self._refute("negative words that repeat a short cycle", minimal, repeats)
         for effort in (1, 2, 3):
-            self._refute_by_beam(chart, minimal, width=50 * effort, depth=100 * effort)
+            self._refute_by_beam(space, minimal, width=50 * effort, depth=100 * effort)
             if not self._cones:
-                self._fit_simplex(chart, 20 * effort)
-                self._fit_polytope(chart, (2 + effort) * chart.size + 2 * effort, 700 * effort)
+                self._fit_simplex(space, 20 * effort)
+                self._fit_polytope(space, (2 + effort) * space.size + 2 * effort, 700 * effort)
 
-    def _may_fit(self, chart: Chart) -> bool:
-        if chart.size > _MOST_FITTED_STATES:
+    def _may_fit(self, space: Space) -> bool:
+        if space.size > _MOST_FITTED_STATES:
             self._tried.append(f"no fitted cone, which takes at most {_MOST_FITTED_STATES} states")
-        elif rules_out_polytopes(chart):
+        elif rules_out_polytopes(space):
             self._tried.append("no polyhedral cone, as a symbol turns the states irrationally")
         else:
             return True
         return False
 
-    def _fit_simplex(self, chart: Chart, starts: int) -> None:
-        counts = [x.states.nrows() for x in self._cones.polytopes() if x.chart is chart]
-        if chart.size not in counts and self._may_fit(chart):
-            fit = partial(fitted_simplex, chart, self._deadline, self._rng, starts)
+    def _fit_simplex(self, space: Space, starts: int) -> None:
+        counts = [x.states.nrows() for x in self._cones.polytopes() if x.space is space]
+        if space.size not in counts and self._may_fit(space):
+            fit = partial(fitted_simplex, space, self._deadline, self._rng, starts)
             self._attempt(f"{starts} fits of a simplex", fit)
 
-    def _fit_polytope(self, chart: Chart, count: int, steps: int = 300) -> None:
-        if not self._cones.polytopes() and self._may_fit(chart):
-            fit = partial(fitted_polytope, chart, self._deadline, self._rng, count, steps)
+    def _fit_polytope(self, space: Space, count: int, steps: int = 300) -> None:
+        if not self._cones.polytopes() and self._may_fit(space):
+            fit = partial(fitted_polytope, space, self._deadline, self._rng, count, steps)
             self._attempt(f"a fit of a polytope with {count} states", fit)
 
-    def _fit_lorentz(self, chart: Chart, *, hasten: bool) -> None:
-        if chart.size <= (_MOST_OPTIONAL_LORENTZ_STATES if self._cones else _MOST_LORENTZ_STATES):
-            search = partial(lorentz_cone, chart, self._deadline, hasten=hasten)
+    def _fit_lorentz(self, space: Space, *, least_gamma: bool) -> None:
+        if space.size <= (_MOST_OPTIONAL_LORENTZ_STATES if self._cones else _MOST_LORENTZ_STATES):
+            search = partial(lorentz_cone, space, self._deadline, least_gamma=least_gamma)
             self._attempt("a Lorentz cone", search)
 
-    def _hasten(self, chart: Chart) -> None:
-        found = next((x for x in self._cones.polytopes() if x.chart is chart), None)
+    def _improve_mixing(self, space: Space) -> None:
+        found = next((x for x in self._cones.polytopes() if x.space is space), None)
         if found is not None and found.states.nrows() <= _MOST_FITTED_STATES:
-            self._attempt("a polytope that mixes faster", partial(hastened, found, self._deadline))
+            self._attempt(
+                "a polytope that mixes faster", partial(faster_mixing, found, self._deadline)
+            )
 
     def _attempt(self, name: str, build: Callable[[], Candidate | None]) -> bool:
         try:
@@ -198,15 +204,15 @@ class Search:
         self._tried.append(name)
         return False
 
-    def _refute_by_beam(self, chart: Chart, minimal: Chart, *, width: int, depth: int) -> None:
+    def _refute_by_beam(self, space: Space, minimal: Space, *, width: int, depth: int) -> None:
         if not self._cones:
-            beam = partial(beam_suspects, chart, self._deadline, width=width, depth=depth)
+            beam = partial(beam_suspects, space, self._deadline, width=width, depth=depth)
             self._refute(f"negative words up to length {2 * depth}, by beam search", minimal, beam)
 
-    def _refute(self, name: str, minimal: Chart, suspects: Callable[[], Iterable[Word]]) -> None:
+    def _refute(self, name: str, minimal: Space, suspects: Callable[[], Iterable[Word]]) -> None:
         with suppress(*NUMERICAL_FAILURES):
             if negative := confirmed(minimal.exact, suspects()):
                 word, value = negative
                 names = tuple(self.automaton.alphabet[symbol] for symbol in word)
-                raise _Negative(Refuted(names, Fraction(int(value.p), int(value.q))))
+                raise _Negative(Refuted(names, to_fraction(value)))
         self._tried.append(name)

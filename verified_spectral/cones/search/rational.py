@@ -74,5 +74,5 @@ def independent_rows(rows: FloatArray, order: Iterable[int], angle: float = 1e-7
 
 
 def rounded_states(states: FloatArray, bits: int) -> fmpq_mat:
-    """Short rational states for a chart with β = e₀, where a state's first coordinate is 1."""
+    """Short rational states for a space with β = e₀, where a state's first coordinate is 1."""
     return rounded(states / states[:, :1], bits)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from verified_spectral.checker.cones.algebra import Dense
 from verified_spectral.checker.inputs.model import Word
-from verified_spectral.cones.search.coordinates import Chart
+from verified_spectral.cones.search.coordinates import Space
 from verified_spectral.cones.solving import Deadline
 from verified_spectral.core.matrices import FloatArray
 from verified_spectral.core.words import words_up_to
@@ -35,15 +35,15 @@ def confirmed(model: Dense, suspects: Iterable[Word]) -> tuple[Word, fmpq] | Non
     return None
 
 
-def beam_suspects(chart: Chart, deadline: Deadline, *, width: int, depth: int) -> Iterator[Word]:
+def beam_suspects(space: Space, deadline: Deadline, *, width: int, depth: int) -> Iterator[Word]:
     """Keeps the prefixes that do worst against the known suffixes, then the reverse, and so on."""
-    matrices = chart.scaled_matrices
+    matrices = space.scaled_matrices
     prefixes: dict[Word, FloatArray] = {}
-    suffixes: dict[Word, FloatArray] = {(s,): v for s, v in enumerate(matrices @ chart.final)}
+    suffixes: dict[Word, FloatArray] = {(s,): v for s, v in enumerate(matrices @ space.final)}
     for turn in range(5):
         forward = turn % 2 == 0
         own, other = (prefixes, suffixes) if forward else (suffixes, prefixes)
-        start, gauge = (chart.initial, chart.final) if forward else (chart.final, chart.centre)
+        start, gauge = (space.initial, space.final) if forward else (space.final, space.centre)
         steps = matrices if forward else matrices.transpose(0, 2, 1)
         other_words, tests = list(other), np.array(list(other.values()))
         layers = _beam(start, steps, gauge, tests, width)
@@ -90,17 +90,17 @@ def _beam(
         yield words, vectors, values[kept]
 
 
-def repetition_suspects(chart: Chart, deadline: Deadline) -> Iterator[Word]:
+def repetition_suspects(space: Space, deadline: Deadline) -> Iterator[Word]:
     """Words u·v^k·w with u, v and w short: a slow rotation or drift shows only after many turns."""
-    matrices = chart.scaled_matrices
+    matrices = space.scaled_matrices
     short = list(islice(words_up_to(len(matrices), 4), max(31, len(matrices) + 1)))
-    products: dict[Word, FloatArray] = {(): np.eye(chart.size)}
+    products: dict[Word, FloatArray] = {(): np.eye(space.size)}
     for word in short[1:]:
         products[word] = products[word[:-1]] @ matrices[word[-1]]
-    ends = np.array([products[word] @ chart.final for word in short])
+    ends = np.array([products[word] @ space.final for word in short])
     for cycle in short[1:]:
         deadline.check()
-        states = np.array([chart.initial @ products[word] for word in short])
+        states = np.array([space.initial @ products[word] for word in short])
         power = products[cycle]
         while len(states) // len(short) * len(cycle) * 2 <= _LONGEST_WORD and len(states) < 10**5:
             power = power / (np.abs(power).max() or 1)

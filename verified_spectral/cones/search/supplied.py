@@ -13,7 +13,7 @@ from verified_spectral.checker.cones.spaces import restricted
 from verified_spectral.checker.inputs.parsing import Malformed, Node
 from verified_spectral.common.errors import InputError
 from verified_spectral.cones.search.candidates import Candidate
-from verified_spectral.cones.search.coordinates import Chart
+from verified_spectral.cones.search.coordinates import Space
 from verified_spectral.cones.search.lorentz.witness import ellipsoid
 from verified_spectral.cones.search.polyhedral.witness import Polytope, polytope
 from verified_spectral.cones.search.rational import pivot_columns, rows_of, written
@@ -31,8 +31,8 @@ def orthant(model: Dense) -> Polytope | None:
     for state, weight in enumerate(model.final.entries()):
         scaling[state, state] = weight
     live = rows_of(scaling, [state for state in range(model.size) if scaling[state, state]])
-    chart = Chart(model) if live == identity(model.size) else Chart(model).rebased(live)
-    return polytope(chart, identity(chart.size))
+    space = Space(model) if live == identity(model.size) else Space(model).rebased(live)
+    return polytope(space, identity(space.size))
 
 
 def is_non_negative(model: Dense) -> bool:
@@ -86,7 +86,7 @@ def _read(annotations: Node, alphabet: tuple[str, ...], model: Dense) -> Iterato
             form = member("J").matrix(model.size, model.size)
             if form != form.transpose():
                 member("J").fail("expected a symmetric matrix")
-            yield "the Lorentz cone in the file", partial(ellipsoid, Chart(model), form)
+            yield "the Lorentz cone in the file", partial(ellipsoid, Space(model), form)
         elif kind not in ("psd", "semidefinite"):
             member("type").fail("expected 'polyhedral', 'lorentz' or 'psd'")
         elif "kraus" in members:
@@ -113,5 +113,5 @@ def _polyhedral(model: Dense, states: fmpq_mat) -> Polytope | None:
     # Coordinates on some of the states suit floating point better than the file's.
     echelon, rank = fmpq_mat(rows).transpose().rref()
     frame = rows_of(fmpq_mat(rows), pivot_columns(echelon, rank))
-    chart = Chart(restricted(model, frame, Algebra(Budget())), frame)
-    return polytope(chart, rows_of(echelon, range(rank)).transpose())
+    space = Space(restricted(model, frame, Algebra(Budget())), frame)
+    return polytope(space, rows_of(echelon, range(rank)).transpose())

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from flint import fmpq
 
-from verified_spectral.automata.policy import Policy
+from verified_spectral.automata.policy import Policy, graph_policy
 from verified_spectral.automata.policy_graph import PolicyGraph
 from verified_spectral.checker.inputs.limits import MAX_STATES, MAX_SYMBOLS
 from verified_spectral.common.arguments import exact
@@ -23,7 +23,7 @@ def read_policy_graph(path: PathLike) -> Policy:
         if alpha := _alpha_file(Path(path)):
             with naming(alpha):
                 values = _parse_values(read_text(alpha), actions)
-        return Policy._from_graph(PolicyGraph(actions, successors, values), str(path))
+        return graph_policy(PolicyGraph(actions, successors, values), str(path))
 
 
 def _alpha_file(graph: Path) -> Path | None:

@@ -27,11 +27,11 @@ from verified_spectral.learning.controlled.action_probabilities import (
 from verified_spectral.learning.controlled.names import matched
 from verified_spectral.learning.controlled.selection import selected
 from verified_spectral.learning.spectral import spectral_automaton
-from verified_spectral.numerics.filtering import learned_scores
-from verified_spectral.numerics.policy_filter import environment_filter, uniformly_driven
+from verified_spectral.numerics.counting import weighted_block
+from verified_spectral.numerics.filtering import environment_filter, learned_scores
+from verified_spectral.numerics.policy_filter import uniformly_driven
 from verified_spectral.numerics.scoring import Score, Scorer
 from verified_spectral.numerics.trajectories import in_chunks
-from verified_spectral.numerics.weighted_counting import weighted_block
 
 
 @dataclass(frozen=True)

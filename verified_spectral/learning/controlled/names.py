@@ -8,7 +8,7 @@ import numpy as np
 from verified_spectral.automata.coupling import policy_for
 from verified_spectral.automata.environment import Environment
 from verified_spectral.automata.log import Log, are_numbers, renamed
-from verified_spectral.automata.policy import Policy, aligned
+from verified_spectral.automata.policy import Policy, aligned, graph_of
 from verified_spectral.automata.policy_graph import PolicyGraph
 from verified_spectral.automata.step_model import listed
 from verified_spectral.common.errors import InputError
@@ -32,7 +32,7 @@ def matched(
         log = renamed(log, environment.observations, environment.actions, "environment")
     if policy is None:
         return log, None
-    graph = policy._graph
+    graph, _ = graph_of(policy)
     if graph is None:
         named = policy if environment is None else policy_for(environment, policy)
         return renamed(log, named.observations, named.actions, "policy"), named
@@ -62,7 +62,7 @@ def _graph_names(
     if are_numbers(log.observations + log.actions):
         last = max(len(policy.actions) - 1, *map(int, log.actions))
         return policy.observations, tuple(map(str, range(min(last + 1, _MOST_NAMES))))
-    if policy._rate == 0:
+    if graph_of(policy)[1] == 0:
         # Without exploration a log may lack an action, and its rows should still be checked.
         unseen = (f"(unseen {k})" for k in range(len(log.actions), len(policy.actions)))
         log = renamed(log, log.observations, (*log.actions, *unseen), "policy graph")
@@ -86,7 +86,7 @@ def _graph_names(
         prefers = _preferences(log, graph, states)
     actions = _best_order(prefers)
     # Logged probabilities mark the node's own action. Without them, the counts must be clear.
-    if log.probabilities is None and 0 < policy._rate < 1:
+    if log.probabilities is None and 0 < graph_of(policy)[1] < 1:
         counts = prefers[:, actions]
         own, rival = counts.diagonal(), (counts - np.diag(counts.diagonal())).max(axis=1)
         if (own - rival < _CLEAR_LEAD * np.sqrt(own + rival)).any():

@@ -11,8 +11,8 @@ from verified_spectral.core.basis import Basis
 from verified_spectral.core.matrices import FloatArray
 from verified_spectral.core.words import count_words_up_to
 from verified_spectral.learning.spectral import factorise, require_learnable
+from verified_spectral.numerics.counting import weighted_block
 from verified_spectral.numerics.filtering import Filter, learned_scores
-from verified_spectral.numerics.weighted_counting import weighted_block
 
 # Simplest first. Each further symbol of a window multiplies the variance by about 1/ε.
 _LENGTHS = ((2, 1), (2, 2), (3, 2), (3, 3))

@@ -7,7 +7,7 @@ from flint import fmpq, fmpq_mat, fmpq_poly
 
 from verified_spectral.checker.cones.algebra import identity
 from verified_spectral.checker.cones.semidefinite import cells
-from verified_spectral.cones.search.coordinates import Chart
+from verified_spectral.cones.search.coordinates import Space
 from verified_spectral.cones.search.rational import floats, null_rows, rows_of, stacked
 
 
@@ -38,9 +38,9 @@ class Quadrics:
         return replace(self, conditions=rest, equations=self.equations + more)
 
 
-def quadrics(chart: Chart, *, conformal: bool) -> Quadrics | None:
+def quadrics(space: Space, *, conformal: bool) -> Quadrics | None:
     """With `conformal`, supposes that each symbol which might map the cone onto itself does."""
-    exact, size = chart.exact, chart.size
+    exact, size = space.exact, space.size
     system, points, effects, supposed = Quadrics(), [exact.initial], [exact.final], False
     for matrix in exact.matrices:
         if (rank := matrix.rank()) == 1:

@@ -9,7 +9,7 @@ from flint import fmpq_mat
 
 from verified_spectral.checker.cones.semidefinite import cells, symmetric
 from verified_spectral.cones.kinds import round_coordinates
-from verified_spectral.cones.search.coordinates import Chart
+from verified_spectral.cones.search.coordinates import Space
 from verified_spectral.cones.search.lorentz.constraints import Condition, Quadrics, quadrics
 from verified_spectral.cones.search.lorentz.witness import Ellipsoid, ellipsoid, round_block
 from verified_spectral.cones.search.rational import floats, null_rows, pivot_columns, rounded
@@ -21,13 +21,13 @@ _TOUCHING = 1e-5
 _GAMMA_TOLERANCE = 0.004
 
 
-def lorentz_cone(chart: Chart, deadline: Deadline, *, hasten: bool) -> Ellipsoid | None:
-    """A cone in a chart with β = e₀; with `hasten`, one with a small γ_β."""
+def lorentz_cone(space: Space, deadline: Deadline, *, least_gamma: bool) -> Ellipsoid | None:
+    """A cone in a space with β = e₀; with `least_gamma`, one with a small γ_β."""
     for conformal in (False, True):
-        system = quadrics(chart, conformal=conformal)
+        system = quadrics(space, conformal=conformal)
         while system is not None:
             try:
-                found, system = _attempt(chart, system, deadline, hasten)
+                found, system = _attempt(space, system, deadline, least_gamma)
             except NUMERICAL_FAILURES:
                 break
             if found is not None:
@@ -36,31 +36,31 @@ def lorentz_cone(chart: Chart, deadline: Deadline, *, hasten: bool) -> Ellipsoid
 
 
 def _attempt(
-    chart: Chart, system: Quadrics, deadline: Deadline, hasten: bool
+    space: Space, system: Quadrics, deadline: Deadline, least_gamma: bool
 ) -> tuple[Ellipsoid | None, Quadrics | None]:
     """A cone, or else a narrower system that is worth trying."""
-    forms = _Forms(chart.size, system)
+    forms = _Forms(space.size, system)
     if forms.dimension <= 1:
         signed = (forms.exact(np.array([sign]), 0) for sign in (1, -1) if forms.dimension)
-        return next(filter(None, (ellipsoid(chart, form) for form in signed)), None), None
-    program = _Program(chart, system, forms, deadline)
+        return next(filter(None, (ellipsoid(space, form) for form in signed)), None), None
+    program = _Program(space, system, forms, deadline)
     best = program.ascend(program.start(), 1.0 + _GAMMA_TOLERANCE, steps=8)
     if best.margin < -_TOUCHING:
         return None, None
-    trail = program.hastened(best) if hasten and best.margin > _INSIDE else [best]
-    for point in sorted(trail, key=lambda point: _sum_mu(chart, point.form)):
+    trail = program.faster_mixing(best) if least_gamma and best.margin > _INSIDE else [best]
+    for point in sorted(trail, key=lambda point: _sum_mu(space, point.form)):
         for bits in (10, 16, 28, 44):
             form = forms.exact(forms.coordinates(point.form), bits)
             inside = program.assessed(floats(form)).margin > -_INSIDE
-            if inside and (found := ellipsoid(chart, form)):
+            if inside and (found := ellipsoid(space, form)):
                 return found, None
     touching = [block.condition for block in program.blocks if block.touches(best.form)]
     return None, system.touching(touching) if touching else None
 
 
-def _sum_mu(chart: Chart, form: FloatArray) -> float:
+def _sum_mu(space: Space, form: FloatArray) -> float:
     with suppress(np.linalg.LinAlgError):
-        block = round_block(chart.kernel, round_coordinates(form, chart.final))
+        block = round_block(space.kernel, round_coordinates(form, space.final))
         return float(sum(np.linalg.norm(np.linalg.matrix_power(block, k), 2) for k in range(30)))
     return np.inf
 
@@ -140,17 +140,17 @@ class _Point:
 class _Program:
     """Maximises the least margin of the conditions, subject to a bound on γ_β."""
 
-    def __init__(self, chart: Chart, system: Quadrics, forms: _Forms, deadline: Deadline) -> None:
+    def __init__(self, space: Space, system: Quadrics, forms: _Forms, deadline: Deadline) -> None:
         import cvxpy as cp
 
-        self._chart, self._deadline = chart, deadline
+        self._chart, self._deadline = space, deadline
         self.blocks = [_Block(condition) for condition in system.conditions]
-        size, count = chart.size, len(self.blocks)
+        size, count = space.size, len(self.blocks)
         self._form, margin = cp.Variable((size, size), symmetric=True), cp.Variable()
         self._previous = cp.Parameter((size, size), symmetric=True)
         self._multipliers, self._reach = cp.Parameter(count), cp.Parameter(count)
         self._gamma_squared = cp.Parameter()
-        form, shifts, tail = self._form, cp.Variable(count), chart.kernel[1:, 1:]
+        form, shifts, tail = self._form, cp.Variable(count), space.kernel[1:, 1:]
         constraints = [
             form[0, 0] - cp.trace(form[1:, 1:]) / (size - 1) == 2,
             form[0, 0] >= margin,
@@ -199,7 +199,7 @@ class _Program:
                 break
         return point
 
-    def hastened(self, point: _Point) -> list[_Point]:
+    def faster_mixing(self, point: _Point) -> list[_Point]:
         """The forms met in a bisection on γ_β."""
         tail, trail = self._chart.kernel[1:, 1:], [point]
         low = float(np.abs(np.linalg.eigvals(tail)).max())

@@ -11,26 +11,26 @@ from verified_spectral.checker.cones.lorentz import LorentzCone
 from verified_spectral.checker.inputs.parsing import Node, Rejected
 from verified_spectral.cones.kinds import round_coordinates
 from verified_spectral.cones.search.candidates import Candidate
-from verified_spectral.cones.search.coordinates import Chart
+from verified_spectral.cones.search.coordinates import Space
 from verified_spectral.cones.search.rational import floats, rounded, simplest_near, written
 from verified_spectral.core.matrices import FloatArray
 
 
-def ellipsoid(chart: Chart, form: fmpq_mat) -> "Ellipsoid | None":
+def ellipsoid(space: Space, form: fmpq_mat) -> "Ellipsoid | None":
     """The cone of this form, if it holds α and is invariant."""
-    if form.rank() < chart.size:
+    if form.rank() < space.size:
         return None
     algebra, inverse, multipliers = Algebra(Budget()), form.inv(), []
-    for matrix in chart.exact.matrices:
+    for matrix in space.exact.matrices:
         multipliers.append(_multiplier(matrix * form * matrix.transpose(), form, inverse, algebra))
         if multipliers[-1] is None:
             return None
     cone = {"kind": "lorentz", "form": written(form), "multipliers": list(map(str, multipliers))}
     try:
-        LorentzCone(chart.exact, Node(cone), algebra)
+        LorentzCone(space.exact, Node(cone), algebra)
     except Rejected:
         return None
-    return Ellipsoid(chart, cone, floats(form))
+    return Ellipsoid(space, cone, floats(form))
 
 
 def _multiplier(
@@ -55,9 +55,9 @@ def round_block(power: FloatArray, change: FloatArray) -> FloatArray:
 
 
 class Ellipsoid(Candidate):
-    def __init__(self, chart: Chart, cone: dict[str, Any], form: FloatArray) -> None:
-        super().__init__(chart, cone)
-        self._change = round_coordinates(form, chart.final)
+    def __init__(self, space: Space, cone: dict[str, Any], form: FloatArray) -> None:
+        super().__init__(space, cone)
+        self._change = round_coordinates(form, space.final)
 
     def coefficient(self, power: FloatArray, *, first: bool) -> tuple[float, Any]:
         return float(np.linalg.norm(round_block(power, self._change), 2)), None

@@ -50,8 +50,8 @@ def from_short_weights(fit: SimplexFit, states: FloatArray) -> Polytope | None:
 
     Where states behave alike the solution is a multiple root, on which Newton's method stalls.
     """
-    exact, size = fit.chart.exact, fit.chart.size
-    scales = fit.chart.weight_scales(size)
+    exact, size = fit.space.exact, fit.space.size
+    scales = fit.space.weight_scales(size)
     measured = rounded(fit.weights(states) * scales, 40)
     for bits in _WEIGHT_BITS:
         fit.deadline.check()
@@ -63,7 +63,7 @@ def from_short_weights(fit: SimplexFit, states: FloatArray) -> Polytope | None:
         if twin.kernel * twin.final == twin.final:
             # V·A_wβ = M_w·1 for every word.
             ours, theirs = spanning_vectors(exact, twin)
-            if found := polytope(fit.chart, ours.solve(theirs).transpose()):
+            if found := polytope(fit.space, ours.solve(theirs).transpose()):
                 return found
     return None
 
@@ -96,7 +96,7 @@ def _solved(fit: SimplexFit, states: FloatArray, zeros: Any) -> Polytope | None:
 
     The residuals are precise, so each step adds digits until continued fractions give the solution.
     """
-    size = fit.chart.size
+    size = fit.space.size
     states = fit.descend(states, 0, zeros=zeros).copy()
     _, values, right = np.linalg.svd(_slopes(fit, states, zeros))
     freedom = right[np.count_nonzero(values > 1e-6) :].T
@@ -124,7 +124,7 @@ def _solved(fit: SimplexFit, states: FloatArray, zeros: Any) -> Polytope | None:
 
 def _slopes(fit: SimplexFit, states: FloatArray, zeros: Any) -> FloatArray:
     """How the vanishing weights change with the coordinates of V, but for its first column."""
-    size = fit.chart.size
+    size = fit.space.size
     steps = fit.jacobian(states, fit.weights(states), zeros).reshape(-1, size, size)
     slopes = (steps @ np.linalg.inv(states).T)[:, :, 1:]
     return np.asarray(slopes.reshape(len(steps), size * (size - 1)))
@@ -132,13 +132,13 @@ def _slopes(fit: SimplexFit, states: FloatArray, zeros: Any) -> FloatArray:
 
 def _magnified_weights(fit: SimplexFit, states: fmpq_mat, bits: int) -> FloatArray:
     """2^bits times the weights, so that those near 0 do not underflow."""
-    exact, size = fit.chart.exact, fit.chart.size
+    exact, size = fit.space.exact, fit.space.size
     with ctx.workprec(bits + 200):
         rows = arb_mat(states)
         inverse = rows.inv() * 2**bits
         images = [*(rows * arb_mat(matrix) for matrix in exact.matrices), arb_mat(exact.initial)]
         weights = [float(entry) for image in images for entry in (image * inverse).entries()]
-    scales = fit.chart.weight_scales(size)
+    scales = fit.space.weight_scales(size)
     return np.asarray(np.reshape(weights, (-1, size)) / scales)
 
 
@@ -149,4 +149,4 @@ def _recognised(fit: SimplexFit, states: fmpq_mat, bits: int) -> Polytope | None
         # Any number has convergents with half its digits; a true one has fewer.
         if bits > 100 and 2 * entries[-1].q.bit_length() > bits - 24:
             return None
-    return polytope(fit.chart, fmpq_mat(states.nrows(), states.ncols(), entries))
+    return polytope(fit.space, fmpq_mat(states.nrows(), states.ncols(), entries))

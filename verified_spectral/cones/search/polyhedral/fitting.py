@@ -1,13 +1,13 @@
 """Fitting states V so that VA_σ = M_σV and α = aV with M_σ and a non-negative.
 
-Both fits work in a chart with β = e₀, so each state's first coordinate is 1.
+Both fits work in a space with β = e₀, so each state's first coordinate is 1.
 """
 
 from typing import Any
 
 import numpy as np
 
-from verified_spectral.cones.search.coordinates import Chart
+from verified_spectral.cones.search.coordinates import Space
 from verified_spectral.cones.solving import Deadline
 from verified_spectral.core.matrices import FloatArray
 
@@ -21,18 +21,18 @@ def random_states(count: int, size: int, rng: np.random.Generator) -> FloatArray
 class SimplexFit:
     """As many states as dimensions, so that the weights are VA_σV⁻¹ and αV⁻¹."""
 
-    def __init__(self, chart: Chart, deadline: Deadline) -> None:
-        self.chart, self.deadline = chart, deadline
-        self._matrices = chart.scaled_matrices
+    def __init__(self, space: Space, deadline: Deadline) -> None:
+        self.space, self.deadline = space, deadline
+        self._matrices = space.scaled_matrices
 
     def weights(self, states: FloatArray) -> FloatArray:
         """The rows of each M_σ, then a."""
-        images = (states @ self._matrices).reshape(-1, self.chart.size)
-        return np.asarray(np.vstack([images, self.chart.initial]) @ np.linalg.inv(states))
+        images = (states @ self._matrices).reshape(-1, self.space.size)
+        return np.asarray(np.vstack([images, self.space.initial]) @ np.linalg.inv(states))
 
     def jacobian(self, states: FloatArray, weights: FloatArray, chosen: Any) -> FloatArray:
         """How the chosen weights change with X, when the states become (I + X)V."""
-        size = self.chart.size
+        size = self.space.size
         rows, columns = np.nonzero(chosen)
         slopes = np.zeros((len(rows), size, size))
         slopes[np.arange(len(rows)), :, columns] = -weights[rows]
@@ -85,9 +85,9 @@ class PolytopeFit:
     The weights are Z + (VA_σ − ZV)V⁺, which satisfy the equations for every Z.
     """
 
-    def __init__(self, chart: Chart, deadline: Deadline, states: FloatArray) -> None:
-        self._chart, self._deadline = chart, deadline
-        self._matrices = chart.scaled_matrices
+    def __init__(self, space: Space, deadline: Deadline, states: FloatArray) -> None:
+        self._chart, self._deadline = space, deadline
+        self._matrices = space.scaled_matrices
         self.states, count = states, len(states)
         self._free = np.full((len(self._matrices) * count + 1, count), 1 / count)
         # Makes a step in the states about as potent as one in Z.
@@ -115,17 +115,19 @@ class PolytopeFit:
         moving = moving.reshape(count, -1) * self._stretch
         return np.c_[np.ones(count), moving], free.reshape(-1, count)
 
-    def _loss(self, point: FloatArray, floor: float, haste: float) -> tuple[float, FloatArray]:
+    def _loss(
+        self, point: FloatArray, floor: float, mixing_weight: float
+    ) -> tuple[float, FloatArray]:
         states, free = self._unpacked(point)
         count, size = states.shape
         weights, residual, inverse, gram = self._evaluated(states, free)
         misses = np.minimum(weights - floor, 0)
         loss, slope = float((misses**2).sum()), 2 * misses
-        if haste:
+        if mixing_weight:
             shares = self._chart.frequencies[:, None, None]
             value, pull = _slowness((weights[:-1].reshape(-1, count, count) * shares).sum(axis=0))
-            loss += haste * value
-            slope[:-1] += haste * (shares * pull).reshape(-1, count)
+            loss += mixing_weight * value
+            slope[:-1] += mixing_weight * (shares * pull).reshape(-1, count)
         by_residual, by_inverse = slope @ inverse.T, residual.T @ slope
         by_images = by_residual[:-1].reshape(-1, count, size) @ self._matrices.transpose(0, 2, 1)
         through = by_inverse.T @ gram
@@ -134,20 +136,20 @@ class PolytopeFit:
         by_free = slope - by_residual @ states.T
         return loss, np.r_[by_states[:, 1:].ravel() * self._stretch, by_free.ravel()]
 
-    def descend(self, floor: float, steps: int, *, haste: float = 0) -> None:
-        """L-BFGS towards weights of at least `floor`; `haste` is the price of slow mixing."""
+    def descend(self, floor: float, steps: int, *, mixing_weight: float = 0) -> None:
+        """L-BFGS towards weights of at least `floor`; `mixing_weight` prices slow mixing."""
         from scipy.optimize import minimize
 
         def stop_when_inside(intermediate_result: Any) -> None:
             self._deadline.check()
-            if not haste and intermediate_result.fun < floor**2 / 2:
+            if not mixing_weight and intermediate_result.fun < floor**2 / 2:
                 raise StopIteration
 
         start = np.r_[self.states[:, 1:].ravel() / self._stretch, self.weights.ravel()]
         result = minimize(
             self._loss,
             start,
-            args=(floor, haste),
+            args=(floor, mixing_weight),
             jac=True,
             method="L-BFGS-B",
             callback=stop_when_inside,

@@ -9,7 +9,7 @@ from flint import fmpq, fmpq_mat
 from verified_spectral.checker.arithmetic.graph import closed_classes, distances
 from verified_spectral.checker.cones.algebra import column
 from verified_spectral.cones.search.candidates import Candidate
-from verified_spectral.cones.search.coordinates import Chart
+from verified_spectral.cones.search.coordinates import Space
 from verified_spectral.cones.search.polyhedral.combinations import (
     combination,
     corrected_combinations,
@@ -32,7 +32,7 @@ _MOST_LATER_PROGRAMS = 200
 
 
 def polytope(
-    chart: Chart,
+    space: Space,
     states: fmpq_mat,
     *,
     guess: FloatArray | None = None,
@@ -40,10 +40,10 @@ def polytope(
 ) -> "Polytope | None":
     """The cone on these states, if it holds α and is invariant. `guess` is nearly (M_σ…; a)."""
     count = states.nrows()
-    if states.rank() < chart.size:
+    if states.rank() < space.size:
         return None
-    targets = stacked([*(states * matrix for matrix in chart.exact.matrices), chart.exact.initial])
-    if count == chart.size:
+    targets = stacked([*(states * matrix for matrix in space.exact.matrices), space.exact.initial])
+    if count == space.size:
         weights = targets * states.inv()
     elif guess is not None:
         weights = corrected_combinations(states, targets, guess)
@@ -56,11 +56,11 @@ def polytope(
             if rows[-1] is None:
                 return None
         weights = fmpq_mat(rows)
-    return Polytope(chart, states, weights) if min(weights.entries()) >= 0 else None
+    return Polytope(space, states, weights) if min(weights.entries()) >= 0 else None
 
 
 class Polytope(Candidate):
-    def __init__(self, chart: Chart, states: fmpq_mat, weights: fmpq_mat) -> None:
+    def __init__(self, space: Space, states: fmpq_mat, weights: fmpq_mat) -> None:
         *rows, start = weights.tolist()
         count = states.nrows()
         blocks = [rows[first : first + count] for first in range(0, len(rows), count)]
@@ -69,19 +69,19 @@ class Polytope(Candidate):
             for i in range(count)
         ]
         kept = sorted(distances(successors, [i for i in range(count) if start[i]]))
-        if rows_of(states, kept).rank() < chart.size:
+        if rows_of(states, kept).rank() < space.size:
             kept = list(range(count))
         self.states = rows_of(states, kept)
         self.closed_classes = sum(members[0] in kept for members in closed_classes(successors))
         cone: dict[str, Any] = {"kind": "polyhedral", "states": written(self.states)}
-        if len(kept) > chart.size:
+        if len(kept) > space.size:
             cone["initial"] = [str(start[i]) for i in kept]
             cone["multipliers"] = [[[str(m[i][j]) for j in kept] for i in kept] for m in blocks]
-        super().__init__(chart, cone)
+        super().__init__(space, cone)
         self._rows = floats(self.states)
         self._pairs = np.triu_indices(len(kept), 1)
         self._frames = {tuple(range(len(kept))): np.linalg.pinv(self._rows)}
-        self._effect = np.zeros(chart.size)
+        self._effect = np.zeros(space.size)
         self._programs_left = _MOST_LATER_PROGRAMS
 
     def _distances(self, images: FloatArray, frame: tuple[int, ...]) -> FloatArray:
@@ -117,7 +117,7 @@ class Polytope(Candidate):
         self, difference: FloatArray, *, first: bool
     ) -> tuple[tuple[int, ...], FloatArray]:
         """The states that write this row with least ℓ₁ norm, and the effect that proves it."""
-        if len(self._rows) > self.chart.size and (first or self._programs_left > 0):
+        if len(self._rows) > self.space.size and (first or self._programs_left > 0):
             self._programs_left -= not first
             problem, target, effect, limits = self._program
             target.value = difference / np.abs(difference).max()
@@ -136,7 +136,7 @@ class Polytope(Candidate):
     def _program(self) -> tuple[Any, Any, Any, list[Any]]:
         import cvxpy as cp
 
-        target, effect = cp.Parameter(self.chart.size), cp.Variable(self.chart.size)
+        target, effect = cp.Parameter(self.space.size), cp.Variable(self.space.size)
         limits = [self._rows @ effect >= 0, self._rows @ effect <= 1]
         return cp.Problem(cp.Maximize(target @ effect), limits), target, effect, limits
 
@@ -145,7 +145,7 @@ class Polytope(Candidate):
         _ = self.checkpoints
         values = self._rows @ self._effect
         frame = independent_rows(self._rows, np.argsort(np.abs(values - values.round())))
-        if len(frame) < self.chart.size:
+        if len(frame) < self.space.size:
             return list(rounded(self._effect, 40).entries())
         levels = column(rounded(values[frame], 20).entries())
         return list(rows_of(self.states, frame).solve(levels).entries())

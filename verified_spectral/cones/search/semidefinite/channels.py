@@ -3,7 +3,7 @@
 import numpy as np
 
 from verified_spectral.checker.cones.semidefinite import cells
-from verified_spectral.cones.kinds import Semidefinite
+from verified_spectral.cones.kinds import Semidefinite, coordinates, inside, observable
 from verified_spectral.cones.solving import solve
 from verified_spectral.core.matrices import FloatArray
 
@@ -40,7 +40,7 @@ def split(
     bound = cp.Variable()
     constraints = [
         inputs @ (plus - minus) == inputs @ matrix / scale,
-        cone._holds(bound * cone.final - (plus + minus) @ cone.final),
+        inside(cone, bound * cone.final - (plus + minus) @ cone.final),
     ]
     value = solve(cp.Problem(cp.Minimize(bound), constraints))
     return value * scale, chois[0].value * scale, chois[1].value * scale
@@ -54,11 +54,11 @@ def ascend(cone: Semidefinite, matrix: FloatArray, *, traceless: bool) -> tuple[
     for vector in rng.normal(size=(_STARTS, cone.dimension)):
         value = -np.inf
         for _ in range(_ROUNDS):
-            levels, axes = np.linalg.eigh(cone._observable(matrix @ vector))
-            low, high = (np.outer(axes[:, i], axes[:, i])[cone._cells] for i in (0, -1))
+            levels, axes = np.linalg.eigh(observable(cone.order, matrix @ vector))
+            low, high = (coordinates(np.outer(axes[:, i], axes[:, i])) for i in (0, -1))
             state = (high - low) / 2 if traceless else high if levels[-1] > -levels[0] else -low
-            levels, axes = np.linalg.eigh(cone._observable(state @ matrix * copies))
-            vector = (axes * np.sign(levels) @ axes.T)[cone._cells] * copies
+            levels, axes = np.linalg.eigh(observable(cone.order, state @ matrix * copies))
+            vector = coordinates(axes * np.sign(levels) @ axes.T) * copies
             value, previous = float(np.abs(levels).sum()), value
             if value - previous < 1e-12:
                 break

@@ -12,7 +12,7 @@ from verified_spectral.checker.cones.semidefinite import SemidefiniteCone, cells
 from verified_spectral.checker.inputs.parsing import Node, Rejected
 from verified_spectral.cones.kinds import Semidefinite
 from verified_spectral.cones.search.candidates import Candidate
-from verified_spectral.cones.search.coordinates import Chart, minimal_chart, spanning_vectors
+from verified_spectral.cones.search.coordinates import Space, minimal_space, spanning_vectors
 from verified_spectral.cones.search.rational import rounded, written
 from verified_spectral.cones.search.semidefinite.channels import ascend, channel_operator, split
 from verified_spectral.cones.solving import SolverError, solve
@@ -30,17 +30,17 @@ def from_kraus(model: Dense, operators: list[list[fmpq_mat]], order: int) -> "De
         flat = [matrix.transpose().entries() for matrix in symbol] or [[0] * order**2]
         chois.append(fmpq_mat(flat).transpose() * fmpq_mat(flat))
     trace = column([int(i == j) for i, j in cells(order)])
-    chart = Chart(model) if model.size == trace.nrows() else minimal_chart(model)
-    if chart.size != trace.nrows():
+    space = Space(model) if model.size == trace.nrows() else minimal_space(model)
+    if space.size != trace.nrows():
         return None
-    if found := _densities(chart, chois):
+    if found := _densities(space, chois):
         return found
     # The two bases correspond through the vectors A_wβ.
-    twin = Dense(chart.exact.initial, trace, tuple(channel(choi, order) for choi in chois))
-    ours, theirs = spanning_vectors(chart.exact, twin)
-    if theirs.rank() < chart.size:
+    twin = Dense(space.exact.initial, trace, tuple(channel(choi, order) for choi in chois))
+    ours, theirs = spanning_vectors(space.exact, twin)
+    if theirs.rank() < space.size:
         return None
-    return _densities(chart.rebased(theirs.solve(ours)), chois)
+    return _densities(space.rebased(theirs.solve(ours)), chois)
 
 
 def from_weights(model: Dense) -> "Densities | None":
@@ -50,14 +50,14 @@ def from_weights(model: Dense) -> "Densities | None":
     order = order_of(model.size)
     if order is None or order > max(_PROGRAMS):
         return None
-    chart, chois = Chart(model), []
-    for matrix, approximate in zip(model.matrices, chart.matrices, strict=True):
+    space, chois = Space(model), []
+    for matrix, approximate in zip(model.matrices, space.matrices, strict=True):
         choi = cp.Variable((order**2,) * 2, symmetric=True)
         equation = channel_operator(order) @ cp.vec(choi, order="C") == approximate.ravel()
         solve(cp.Problem(cp.Maximize(cp.lambda_min(choi)), [equation]))
         near = rounded((choi.value + choi.value.T) / 2, _BITS)
         chois.append(near + _choi_of(matrix - channel(near, order), order))
-    return _densities(chart, chois)
+    return _densities(space, chois)
 
 
 def _choi_of(matrix: fmpq_mat, order: int) -> fmpq_mat:
@@ -70,19 +70,19 @@ def _choi_of(matrix: fmpq_mat, order: int) -> fmpq_mat:
     return choi
 
 
-def _densities(chart: Chart, chois: list[fmpq_mat]) -> "Densities | None":
+def _densities(space: Space, chois: list[fmpq_mat]) -> "Densities | None":
     cone = {"kind": "semidefinite", "choi": [written(choi) for choi in chois]}
     try:
-        SemidefiniteCone(chart.exact, Node(cone), Algebra(Budget()))
+        SemidefiniteCone(space.exact, Node(cone), Algebra(Budget()))
     except Rejected:
         return None
-    return Densities(chart, cone)
+    return Densities(space, cone)
 
 
 class Densities(Candidate):
-    def __init__(self, chart: Chart, cone: dict[str, Any]) -> None:
-        super().__init__(chart, cone)
-        self._kind = Semidefinite(order_of(chart.size) or 0)
+    def __init__(self, space: Space, cone: dict[str, Any]) -> None:
+        super().__init__(space, cone)
+        self._kind = Semidefinite(order_of(space.size) or 0)
         self._programs_left = _PROGRAMS.get(self._kind.order, 0)
 
     def coefficient(self, power: FloatArray, *, first: bool) -> tuple[float, Any]:
