@@ -102,7 +102,8 @@ Record rounded_powers a : Prop := {
   rounded_upper : forall k M c, below_power a k M ->
     (forall i j, In i (states a) -> In j (states a) -> 1 - overlap a M i j <= c) -> mu_le a k c;
   rounded_lower : forall k M c i j, below_power a k M -> mu_le a k c ->
-    In i (states a) -> In j (states a) -> 1 - overlap a M i j - deficit a M i - deficit a M j <= c }.
+    In i (states a) -> In j (states a) ->
+    1 - overlap a M i j - deficit a M i - deficit a M j <= c }.
 
 (** η ≤ 1 + Σμ, at every horizon. *)
 Definition eta_from_sum a (mu : nat -> R -> Prop) : Prop :=

@@ -1,0 +1,35 @@
+(** The results for probabilistic automata: those for any cone, with the orthant as the cone. *)
+From Spectral Require Export Mixing.Signed Mixing.Orthant Mixing.Dobrushin.
+
+Theorem mixing : mixing_statement.
+Proof.
+  intros a Ha. split; [now apply orthant_few_powers|].
+  split; [now apply probabilistic_rounded_powers|].
+  split; [|now apply probabilistic_near_stationary].
+  intros total T Htotal. apply (cone_eta a (orthant a)); auto using orthant_cone, orthant_sum.
+Qed.
+
+Theorem lemma2 : lemma2_statement.
+Proof.
+  intros a C theta T Ha Hgeometric.
+  apply (lemma4 a (orthant a)); auto using orthant_cone, orthant_geometric.
+Qed.
+
+Theorem theorem2 : theorem2_statement.
+Proof.
+  intros a B t delta C theta uv L Ha HB Ht Hdelta Hgeometric.
+  apply (cone_entry_radius a (orthant a)); auto using orthant_cone, orthant_geometric.
+Qed.
+
+Theorem theorem3 : theorem3_statement.
+Proof.
+  intros a B t delta C theta m Ha HB Ht Hdelta Hgeometric.
+  apply (theorem5 a (orthant a)); auto using orthant_cone, orthant_geometric.
+Qed.
+
+Theorem sharpened : sharpened_statement.
+Proof.
+  intros a B t delta total Ha HB Ht Hdelta Htotal. split.
+  - apply mass_le_length_pairs; auto using probabilistic_stochastic.
+  - intros m. apply (cone_sharpened a (orthant a)); auto using orthant_cone, orthant_sum.
+Qed.

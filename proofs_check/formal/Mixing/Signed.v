@@ -1,0 +1,46 @@
+(** The results for an automaton with any backward cone: Lemmas 3 and 4, Theorem 5, and the
+    entrywise and sharpened radii. Each joins "the cone forgets" to a fact about forgetting. *)
+From Spectral Require Export Mixing.Cone Mixing.Radii.
+
+Theorem lemma3 : lemma3_statement.
+Proof.
+  intros a K w HK Hw. split; [now apply backward_in_ball|]. intros r. now apply forward_dual_norm.
+Qed.
+
+Lemma cone_eta a K : backward_cone a K -> eta_from_sum a (cone_mu_le a K).
+Proof. intros HK total T [b Hb]%(cone_forgetful a K HK). now apply (forgetful_eta a total b). Qed.
+
+Theorem lemma4 : lemma4_statement.
+Proof.
+  intros a K C theta T HK Hgeometric. eapply Rle_trans; [|eapply geometric_eta, Hgeometric].
+  now apply (cone_eta a K HK), geometric_sum.
+Qed.
+
+Theorem cone_entry_radius a K B t delta C theta uv L :
+  backward_cone a K -> valid_basis a B -> (1 <= t)%nat -> 0 < delta < 1 ->
+  geometric (cone_mu_le a K) C theta -> In uv (entries B) -> (length (entry_word uv) <= L)%nat ->
+  is_entry_radius a B t uv delta (entry_radius L C theta t delta).
+Proof.
+  intros HK HB Ht Hdelta Hgeometric Huv HL.
+  destruct (cone_forgetful a K HK _ (geometric_sum _ _ _ Hgeometric)) as [b Hb].
+  unfold entry_radius, Rdiv. rewrite (Rmult_assoc (INR L)).
+  apply (forgetful_entry_radius a _ b Hb); eauto using geometric_eta.
+Qed.
+
+Theorem cone_sharpened a K B t delta total m :
+  backward_cone a K -> valid_basis a B -> (1 <= t)%nat -> 0 < delta < 1 ->
+  sum_mu_le (cone_mu_le a K) total -> mass a B t <= m ->
+  is_radius a B t delta (sharpened_radius B m total t delta).
+Proof.
+  intros HK HB Ht Hdelta [b Hb]%(cone_forgetful a K HK). now apply (forgetful_radius a total b).
+Qed.
+
+Theorem theorem5 : theorem5_statement.
+Proof.
+  intros a K B t delta C theta m HK HB Ht Hdelta Hgeometric Hmass.
+  pose proof (cone_stochastic a K HK) as Ha.
+  assert (Hm : 0 <= m).
+  { eapply Rle_trans; [|exact Hmass]. apply sum_nonneg. auto using Hbar_nonneg. }
+  apply (is_radius_mono _ _ _ _ _ _ Ha (sharpened_le_theorem3 _ B m _ _ t delta Hgeometric Hm Ht)).
+  apply (cone_sharpened a K); auto using geometric_sum.
+Qed.
