@@ -10,9 +10,10 @@ from numbers import Rational
 from typing import Any, TypeAlias
 
 import sympy
-from flint import arb, ctx, fmpq, fmpz
+from flint import arb, fmpq, fmpz
 
 from proofs_check.evidence import Expression, Relation
+from verified_spectral.checker import precision
 
 Number: TypeAlias = fmpq | arb
 Point = Mapping[Expression, object]
@@ -43,7 +44,7 @@ def truth(relation: Relation, point: Point) -> bool:
         return not truth(relation.args[0], point)
     if isinstance(relation, sympy.Implies):
         return not truth(relation.args[0], point) or truth(relation.args[1], point)
-    with ctx.workprec(_PRECISION):
+    with precision(_PRECISION):
         gap = value(relation.lhs, point) - value(relation.rhs, point)
     return _sign(gap, relation, point) in _ACCEPTED_SIGNS[relation.rel_op]
 

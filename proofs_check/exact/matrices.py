@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Sequence
 from itertools import combinations
 
-from flint import arb, ctx, fmpq, fmpq_mat, fmpq_poly
+from flint import arb, fmpq, fmpq_mat, fmpq_poly
 from sympy import Symbol, sqrt
 
 from proofs_check.engine.evaluation import Number, value
+from verified_spectral.checker import precision
 
 _PRECISION = 256
 _SQUARE = Symbol("square")
@@ -128,7 +129,7 @@ def second_modulus(kernel: fmpq_mat) -> fmpq | arb:
     rational = others.roots()
     if sum(count for _, count in rational) == others.degree():
         return max((abs(root) for root, _ in rational), default=fmpq(0))
-    with ctx.workprec(_PRECISION):
+    with precision(_PRECISION):
         largest = arb(0)
         for root, _ in others.complex_roots():
             largest = largest.max(abs(root))

@@ -13,10 +13,10 @@ from tests import brute_force
 from tests.reference import reference_model
 from verified_spectral import Automaton, Basis, certify, load
 from verified_spectral.auditing.expectation import average_weights
+from verified_spectral.checker import precision
 from verified_spectral.checker.arithmetic.budget import Budget
-from verified_spectral.checker.certificate import precision
 from verified_spectral.checker.inputs.parsing import Node
-from verified_spectral.checker.radii.martingale import steps_of
+from verified_spectral.checker.radii.martingale import increment_bounds
 from verified_spectral.checker.radii.poisson import Poisson
 from verified_spectral.checker.radii.variance import variance_of
 from verified_spectral.checker.radii.windows import Labels
@@ -129,7 +129,7 @@ def test_martingale_bounds_match_the_definition(problem, noise):
     automaton, basis = problem
     with precision(200):
         poisson, witness = poisson_of(automaton, basis, noise)
-        steps = steps_of(poisson, Labels.plain(model_of(automaton)), Budget())
+        steps = increment_bounds(poisson, Labels.plain(model_of(automaton)), Budget())
     _, matrices, _ = automaton.to_arrays()
     window, unit = basis.window, np.eye(automaton.states, dtype=int)
 

@@ -12,16 +12,16 @@ from flint import fmpq
 
 from tests import brute_force
 from verified_spectral import Automaton, Basis
+from verified_spectral.checker import derive, precision
 from verified_spectral.checker.__main__ import main
 from verified_spectral.checker.arithmetic.balls import Operator
 from verified_spectral.checker.arithmetic.budget import Budget, TooMuchWork
-from verified_spectral.checker.certificate import derive, precision
 from verified_spectral.checker.claims import publish
 from verified_spectral.checker.inputs.basis import Block
 from verified_spectral.checker.inputs.model import parse_model
 from verified_spectral.checker.inputs.parsing import Node, Rejected
 from verified_spectral.checker.mixing.powers import Powers
-from verified_spectral.checker.radii.martingale import steps_of
+from verified_spectral.checker.radii.martingale import increment_bounds
 from verified_spectral.checker.radii.poisson import Poisson
 from verified_spectral.checker.radii.variance import variance_of
 from verified_spectral.checker.radii.windows import Labels
@@ -34,7 +34,7 @@ NO_POTENTIAL = {"stationary": [1], "potential": [[0]]}
 
 def best_claims(model, prefixes, suffixes, **witnesses):
     query = {"prefixes": prefixes, "suffixes": suffixes, "length": 100, "delta": "1/20"}
-    return publish(derive(Node(model), Node(query), Node({"precision": 64, **witnesses})))
+    return publish(derive(Node(model), Node(query), Node({"precision": 64, **witnesses})).claims)
 
 
 def exact(value):
@@ -139,7 +139,9 @@ def test_fixed_point_increments_bound_the_exact_ones(seed):
     weights = [case.rng.choice([1, 1, Fraction(1, 3), Fraction(100, 7)]) for _ in range(symbols)]
     labels = Labels(range(symbols), [fmpq(w.numerator, w.denominator) for w in weights])
     with precision(128):
-        steps = steps_of(case.poisson(labels.observed(case.model, symbols)), labels, Budget())
+        steps = increment_bounds(
+            case.poisson(labels.observed(case.model, symbols)), labels, Budget()
+        )
     counts = np.array(list(block.multiplicity.values()))
     vectors = np.array([case.backward(word, weights) for word in block.multiplicity])
     centre, potentials = vectors @ case.p, vectors @ case.g.T

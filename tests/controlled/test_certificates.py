@@ -10,8 +10,8 @@ from flint import fmpq
 
 from tests.controlled import pairs
 from verified_spectral import Basis, InputError, audit, certify, check, load, simulate
+from verified_spectral.checker import derive
 from verified_spectral.checker.arithmetic.budget import TooMuchWork
-from verified_spectral.checker.certificate import derive
 from verified_spectral.checker.inputs.basis import Block
 from verified_spectral.checker.inputs.parsing import Node
 from verified_spectral.checker.inputs.query import Query

@@ -6,7 +6,9 @@ from flint import fmpq
 from hypothesis import given
 from hypothesis import strategies as st
 
-from verified_spectral.checker.radii import formulas as checker
+from verified_spectral.checker.radii import theorem3 as checker
+from verified_spectral.checker.radii.martingale import bernstein
+from verified_spectral.checker.radii.poisson import Falling
 from verified_spectral.checker.radii.theorem6 import Theorem6
 from verified_spectral.symbolic import formulas
 
@@ -21,9 +23,9 @@ def both_statements(L, d, m, C, theta, S, t, delta, epsilon, kappa):
     controlled = Theorem6(L, d, epsilon, kappa, t, delta, (C, theta), (S, delta), m, S)
     bounds = {
         "entry_radius": checker.entry_radius(L, C, theta, t, delta),
-        "theorem3_radius": checker.theorem3_radius(L, d, m, C, theta, t, delta),
-        "sharpened_radius": checker.sharpened_radius(L, d, m, S, t, delta),
-        "bernstein_radius": checker.bernstein(m, S, C),
+        "theorem3_radius": checker.Theorem3(L, d, Falling(m), C, theta).radius(t, delta),
+        "sharpened_radius": checker.Sharpened(L, d, Falling(m), S).radius(t, delta),
+        "bernstein_radius": bernstein(m, S, C),
         "theorem6_radius": controlled.printed(),
     }
     return {

@@ -2,7 +2,7 @@
 
 from typing import Any, Protocol
 
-from verified_spectral.checker.claims import Claims, render
+from verified_spectral.checker.claims import render
 from verified_spectral.checker.inputs.query import Query
 from verified_spectral.common.arguments import exact
 from verified_spectral.common.display import Table, card
@@ -34,7 +34,7 @@ class Certificate(Protocol):
     @property
     def _query(self) -> Query: ...
     @property
-    def _claims(self) -> Claims: ...
+    def _claims(self) -> dict[str, Any]: ...
     @property
     def _reason(self) -> str | None: ...
     @property

@@ -3,28 +3,26 @@
 import json
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from flint import fmpq
 
 from verified_spectral.api.certificate_wording import certificate_card
 from verified_spectral.automata import Automaton, Basis
-from verified_spectral.automata.automaton import model_document
 from verified_spectral.automata.coupling import is_environment_of, is_policy_of
 from verified_spectral.automata.environment import Environment
 from verified_spectral.automata.policy import Policy
 from verified_spectral.automata.rescaling import with_unit_finals
 from verified_spectral.automata.structure import without_unreachable
+from verified_spectral.checker import Derived, no_claims, render, verify
 from verified_spectral.checker.arithmetic.budget import TooMuchWork
-from verified_spectral.checker.certificate import VERSION, derive, verify
-from verified_spectral.checker.claims import Claims, publish, render
+from verified_spectral.checker.claims import claim_table
 from verified_spectral.checker.inputs.environment import Coupling, parse_coupling
 from verified_spectral.checker.inputs.limits import MAX_LENGTH
 from verified_spectral.checker.inputs.model import parse_model
 from verified_spectral.checker.inputs.parsing import Malformed, Node, Rejected, parse_json
 from verified_spectral.checker.inputs.query import Query
-from verified_spectral.checker.radii.table import TRAJECTORY_RADII
 from verified_spectral.common.arguments import (
     DEFAULT_SECONDS,
     exact,
@@ -42,27 +40,11 @@ from verified_spectral.formats import load
 from verified_spectral.formats.models.controlled import load_policy
 from verified_spectral.formats.models.documents import is_model
 from verified_spectral.formats.text import naming, read_bytes
+from verified_spectral.witnesses.document import Certified
 from verified_spectral.witnesses.search import NoAnswer, Refutation, Search
 
 DEFAULT_LENGTH = 100_000
 DEFAULT_DELTA = 0.05
-
-# Every summary has these keys, whatever its verdict.
-NOTHING_SHOWN: Claims = {
-    "states": None,
-    "period": None,
-    "mixing": None,
-    "radius": dict.fromkeys((*TRAJECTORY_RADII, "best")),
-    "vacuous": [],
-    "entry_radius": None,
-    "any_start_radius": None,
-    "rank": None,
-    "sigma_n": None,
-    "rank_length": None,
-    "prediction_radius": None,
-    "sample_size": None,
-    "assumes": [],
-}
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -73,10 +55,11 @@ class Certificate:
     basis: Basis
     notices: tuple[str, ...]
     _query: Query
-    _claims: Claims
+    _claims: dict[str, Any]
     _document: dict[str, Any] | None = None
     _reason: str | None = None
-    _witness: dict[str, Any] | None = None
+    _witness: Any = None
+    _derived: Derived | None = None
 
     @property
     def radius(self) -> float | None:
@@ -88,7 +71,7 @@ class Certificate:
         """The document that `certify --json` prints, with its numbers rounded outward."""
         return {
             "verdict": self.verdict,
-            **render(NOTHING_SHOWN | self._claims, directed_float),
+            **render(self._claims, directed_float),
             "witness": self._witness,
             "notices": [*self.notices, *filter(None, [self._reason])],
         }
@@ -159,18 +142,20 @@ def certify(
     )
     search = Search(seconds(budget, "budget"), notices=list(subject.notices))
     try:
-        document, basis = _unverified(subject, policy, basis, query, search, shorten)
-        query = replace(query, block=block_of(basis))
-        claims = derive(*(Node(document[key], key) for key in ("model", "query", "witnesses")))
+        found = _certified(subject, policy, query, search, shorten)
     except (Refutation, NoAnswer, TooMuchWork) as stop:
         witness = stop.witness if isinstance(stop, Refutation) else None
         verdict = "undecided" if witness is None else "refuted"
-        known = {"states": subject.states}
+        known = dict(claim_table(no_claims(subject.states)) or {})
         return Certificate(
             verdict, basis, tuple(search.notices), query, known, _reason=str(stop), _witness=witness
         )
-    document["claims"] = publish(claims)
-    return Certificate("certified", basis, tuple(search.notices), query, claims, document)
+    derived, notices = found.derived, tuple(search.notices)
+    claims = dict(claim_table(derived.claims) or {})
+    basis = found.shortened or basis
+    return Certificate(
+        "certified", basis, notices, derived.query, claims, found.document, _derived=derived
+    )
 
 
 def certifiable(model: object, policy: object = None) -> Automaton | Environment:
@@ -185,49 +170,17 @@ def certifiable(model: object, policy: object = None) -> Automaton | Environment
     return with_unit_finals(without_unreachable(loaded))
 
 
-def _unverified(
-    subject: Automaton | Environment,
-    policy: object,
-    basis: Basis,
-    query: Query,
-    search: Search,
-    shorten: bool,
-) -> tuple[dict[str, Any], Basis]:
-    """A certificate but for its claims, and its basis. The imports wait: `check` needs none."""
-    extra: dict[str, Any] = {}
-    repaired = origin_of(subject).repaired
+def _certified(
+    subject: Automaton | Environment, policy: object, query: Query, search: Search, shorten: bool
+) -> Certified:
+    """The imports wait, since `check` needs none of them."""
+    from verified_spectral.witnesses.scenarios.controlled import certify_controlled
+    from verified_spectral.witnesses.scenarios.strings import certify_strings
+    from verified_spectral.witnesses.scenarios.trajectory import certify_trajectory
+
     if isinstance(subject, Environment):
-        from verified_spectral.witnesses.scenarios.controlled import controlled_witnesses
-
-        found = controlled_witnesses(subject, policy, query, search, shorten=shorten)
-        model, witnesses, repaired = found.model, found.witnesses, repaired or found.repaired
-        basis, extra = found.shortened or basis, found.query
-    else:
-        from verified_spectral.witnesses.scenarios.strings import string_witnesses
-        from verified_spectral.witnesses.scenarios.trajectory import trajectory_witnesses
-
-        find = string_witnesses if query.strings else trajectory_witnesses
-        witnesses = find(subject, query, search)
-        model = model_document(model_of(subject))
-    document = {
-        "version": VERSION,
-        "model": model,
-        "repaired": repaired,
-        "query": _query_document(basis, query) | extra,
-        "witnesses": {"precision": search.precision, **witnesses},
-    }
-    return document, basis
-
-
-def _query_document(basis: Basis, query: Query) -> dict[str, Any]:
-    document = {
-        "prefixes": [[basis.alphabet[symbol] for symbol in word] for word in basis.prefixes],
-        "suffixes": [[basis.alphabet[symbol] for symbol in word] for word in basis.suffixes],
-        "length": query.length,
-        "delta": str(query.delta),
-        "target_error": None if query.target_error is None else str(query.target_error),
-    }
-    return document | ({"data": "strings"} if query.strings else {})
+        return certify_controlled(subject, load_policy(policy), query, search, shorten=shorten)
+    return (certify_strings if query.strings else certify_trajectory)(subject, query, search)
 
 
 def check(

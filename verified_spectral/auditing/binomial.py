@@ -2,8 +2,8 @@
 
 from flint import arb, fmpq
 
+from verified_spectral.checker import precision
 from verified_spectral.checker.arithmetic.rounding import upper
-from verified_spectral.checker.certificate import precision
 
 LEVEL = fmpq(1, 1_000)
 _NEGLIGIBLE = fmpq(1, 10**100)

@@ -1,51 +1,40 @@
 """The two entry points: derive a certificate's claims, and verify the ones that it makes."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from dataclasses import replace
 
-from flint import ctx
-
-from .arithmetic.budget import Budget
-from .claims import Claims, justify
+from .arithmetic.budget import Budget, Progress
+from .arithmetic.rounding import precision
+from .claims import file_table, justify
+from .derived import Derived
 from .inputs.limits import MAX_PRECISION
 from .inputs.model import parse_model
 from .inputs.parsing import Node
 from .inputs.query import parse_query
-from .scenarios.strings import string_claims
-from .scenarios.trajectory import TRAJECTORY_WITNESSES, trajectory_claims
+from .scenarios.controlled import derive_controlled
+from .scenarios.strings import derive_strings
+from .scenarios.trajectory import derive_trajectory
 
 VERSION = 1
 
 
-@contextmanager
-def precision(bits: int) -> Iterator[None]:
-    """The working precision of the balls. It affects how tight they are, never their truth."""
-    with ctx.workprec(bits):
-        yield
+def derive(model: Node, query: Node, witnesses: Node, progress: Progress | None = None) -> Derived:
+    """The best claims that `witnesses` justify about `model` and `query`.
 
-
-def derive(model: Node, query: Node, witnesses: Node) -> Claims:
-    """The best claims that the witnesses justify."""
-    members = witnesses.members()
-    bits = members.pop("precision", Node(None, f"{witnesses.place}.precision"))
-    rest = Node({name: member.value for name, member in members.items()}, witnesses.place)
+    `progress` is called with the name of each costly step, before it starts.
+    """
+    bits, witnesses = witnesses.split("precision")
+    budget = Budget(progress=progress)
     with precision(bits.integer(64, MAX_PRECISION)):
-        budget = Budget()
         if "kind" in model.members():
-            from .scenarios.controlled import controlled_claims
-
-            return controlled_claims(model, query, rest, budget)
+            return derive_controlled(model, query, witnesses, budget)
         automaton = parse_model(model)
         question = parse_query(query, automaton.alphabet)
-        if question.strings:
-            rest.fields()
-            return string_claims(automaton, question, budget)
-        fields = rest.fields(optional=TRAJECTORY_WITNESSES)
-        return trajectory_claims(automaton, question, fields, budget)
+        scenario = derive_strings if question.strings else derive_trajectory
+        return scenario(automaton, question, witnesses, budget)
 
 
-def verify(certificate: Node) -> Claims:
-    """Raises `Malformed` or `Rejected` unless every claim follows. Returns what was derived."""
+def verify(certificate: Node, progress: Progress | None = None) -> Derived:
+    """Raises `Malformed` or `Rejected` unless every claim of `certificate` follows."""
     version = certificate.members().get("version")
     if version is not None and version.number() != VERSION:
         version.fail(f"this release reads version {VERSION} only")
@@ -54,7 +43,9 @@ def verify(certificate: Node) -> Claims:
     )
     if not isinstance(fields["repaired"].value, bool | None):
         fields["repaired"].fail("expected true or false")
-    fields["claims"].members()
-    derived = derive(fields["model"], fields["query"], fields["witnesses"])
-    justify(derived, fields["claims"])
-    return derived
+    claimed = fields["claims"].members()
+    derived = derive(fields["model"], fields["query"], fields["witnesses"], progress)
+    justify(file_table(derived.claims), fields["claims"])
+    best = claimed["radius"] if claimed["radius"].is_null else claimed["radius"].members()["best"]
+    radius = None if best.is_null else best.number()
+    return replace(derived, claimed_radius=radius, repaired=bool(fields["repaired"].value))

@@ -13,12 +13,12 @@ from verified_spectral.api.certificate_wording import (
 )
 from verified_spectral.api.certification import (
     DEFAULT_LENGTH,
-    NOTHING_SHOWN,
     Certificate,
     certifiable,
     certify,
 )
 from verified_spectral.automata import Automaton
+from verified_spectral.checker import no_claims, render
 from verified_spectral.cli import options
 from verified_spectral.cli.controlled import PolicyChoice, policy_options
 from verified_spectral.cli.output import print_json, print_notices, print_sentence, print_table
@@ -26,6 +26,7 @@ from verified_spectral.cli.running import VERDICT_EXITS, Exit
 from verified_spectral.common.arguments import seconds
 from verified_spectral.common.destinations import require_writable
 from verified_spectral.common.errors import InputError
+from verified_spectral.common.numbers import directed_float
 from verified_spectral.core.basis import describe
 from verified_spectral.core.weighted import model_of
 from verified_spectral.examples import names
@@ -120,7 +121,7 @@ def _unrepaired(tried: Sequence[str], *, as_json: bool) -> Exit:
         print_json(
             {
                 "verdict": "undecided",
-                **NOTHING_SHOWN,
+                **render(no_claims(), directed_float),
                 "witness": None,
                 "notices": [reason],
                 "repair": None,

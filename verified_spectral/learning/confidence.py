@@ -10,7 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 from flint import fmpq
 
-from verified_spectral.checker.radii.formulas import sharpened_radius
+from verified_spectral.checker import precision
+from verified_spectral.checker.radii.poisson import Falling
+from verified_spectral.checker.radii.theorem3 import Sharpened
 from verified_spectral.common.arguments import exact, probability
 from verified_spectral.common.errors import InputError
 from verified_spectral.core.basis import Basis
@@ -69,14 +71,10 @@ def confidence(sample: Sample, basis: Basis, assumption: Assumption, *, chosen: 
 
     def up_to(prefix_length: int, suffix_length: int) -> Confidence:
         layers = (prefix_length + 1) * (suffix_length + 1)
-        bound = sharpened_radius(
-            prefix_length + suffix_length,
-            2 * layers,
-            fmpq(layers),
-            assumption.sum_mu,
-            counter.windows,
-            assumption.delta / len(lengths),
-        )
+        window = prefix_length + suffix_length
+        sharpened = Sharpened(window, 2 * layers, Falling(fmpq(layers)), assumption.sum_mu)
+        with precision(64):
+            bound = sharpened.radius(counter.windows, assumption.delta / len(lengths))
         radius = to_float(bound) * (1 + _ROUNDING)
         rows = sum(len(word) <= prefix_length for word in short.prefixes)
         columns = sum(len(word) <= suffix_length for word in short.suffixes)

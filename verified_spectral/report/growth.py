@@ -10,8 +10,9 @@ from verified_spectral.auditing.parallel import run_all
 from verified_spectral.auditing.result import Audit
 from verified_spectral.auditing.trial import Trial
 from verified_spectral.auditing.verdicts import prediction_radius
+from verified_spectral.checker import derive
 from verified_spectral.checker.arithmetic.budget import TooMuchWork
-from verified_spectral.checker.certificate import derive
+from verified_spectral.checker.claims import claim_table
 from verified_spectral.checker.inputs.parsing import Node
 from verified_spectral.common.errors import InputError
 from verified_spectral.report.samples import Samples
@@ -98,7 +99,8 @@ def _at_length(audit: Audit, length: int) -> Certificate:
     for unplotted in ("theorem6", *(() if audit.judged == "predictions" else ("spectrum",))):
         witnesses.pop(unplotted, None)
     query = document["query"] | {"length": length}
-    claims = derive(Node(document["model"]), Node(query), Node(witnesses))
+    derived = derive(Node(document["model"]), Node(query), Node(witnesses))
+    claims = dict(claim_table(derived.claims) or {})
     question = replace(certificate._query, length=length)
     return replace(certificate, _query=question, _claims=claims, _document=None)
 

@@ -35,7 +35,7 @@ from proofs_check.statements.project.variance import DECOMPOSITION, RESIDUAL, G
 from proofs_check.statements.spectral.matrix_symbols import A, A_w, alpha_1, beta
 from proofs_check.statements.symbols import quantile, r, u, v, w, y
 from verified_spectral.checker.arithmetic.budget import Budget
-from verified_spectral.checker.radii.martingale import steps_of
+from verified_spectral.checker.radii.martingale import increment_bounds
 from verified_spectral.symbolic.formulas import W, b, bernstein_radius, delta, t, x
 
 Witnesses = Callable[[], Sequence[Solution]]
@@ -218,7 +218,7 @@ def _worst_variance(solution: Solution) -> Point:
 
 
 def _checker_is_no_smaller(solution: Solution, scale: fmpq | int = 1) -> Observation:
-    ours, found = _sizes(solution), steps_of(*solution.in_checker, Budget())
+    ours, found = _sizes(solution), increment_bounds(*solution.in_checker, Budget())
     theirs = {
         b: found.increment,
         _worst: max(found.variances),

@@ -2,17 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 
-from flint import arb, arb_mat, ctx, fmpq
+from flint import arb, arb_mat, fmpq
 
 from ..inputs.model import Entries
 from ..inputs.parsing import Rejected
-from .budget import multiplication_cost
 from .rounding import root_up, upper
-
-
-def ball_cost() -> int:
-    """The work of one multiplication inside a product of ball matrices."""
-    return 2 * multiplication_cost(int(ctx.prec))
 
 
 def column(values: Sequence[arb | fmpq]) -> arb_mat:

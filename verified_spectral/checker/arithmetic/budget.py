@@ -1,9 +1,12 @@
 """Accounting of work, so that an expensive step is refused before it starts."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from ..inputs.limits import MAX_STEP_WORK, MAX_WORK
 from ..inputs.parsing import Malformed
+
+Progress = Callable[[str], None]
 
 
 class TooMuchWork(Malformed):
@@ -12,17 +15,27 @@ class TooMuchWork(Malformed):
 
 @dataclass
 class Budget:
-    """Estimated work still allowed. A unit is about one machine-word multiplication."""
+    """The work still allowed, in the units of `costs.py`. `progress` hears of each step."""
 
     left: int = MAX_WORK
+    progress: Progress | None = None
 
-    def spend(self, work: int, purpose: str) -> None:
+    @property
+    def spent(self) -> int:
+        return MAX_WORK - self.left
+
+    def require(self, work: int, step: str) -> None:
+        """Raises `TooMuchWork`, naming the `step`, unless this much `work` is allowed."""
         if work > min(self.left, MAX_STEP_WORK):
-            raise TooMuchWork(f"{purpose} would pass the work limit")
+            raise TooMuchWork(f"{step} would pass the work limit")
+
+    def spend(self, work: int, step: str) -> None:
+        """Like `require`, and deducts the `work`."""
+        self.require(work, step)
         self.left -= work
+        self.announce(step)
 
-
-def multiplication_cost(bits: int) -> int:
-    """The work of one product of two numbers of this size, inside a library call."""
-    limbs = bits // 64 + 1
-    return 10 + limbs * min(limbs, 200)
+    def announce(self, step: str) -> None:
+        """Tells `progress` that a `step` begins."""
+        if self.progress:
+            self.progress(step)

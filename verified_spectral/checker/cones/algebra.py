@@ -3,15 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from flint import arb, arb_mat, ctx, fmpq, fmpq_mat, fmpz
+from flint import arb, arb_mat, fmpq, fmpq_mat, fmpz
 
-from ..arithmetic.budget import Budget, multiplication_cost
+from ..arithmetic import costs
+from ..arithmetic.budget import Budget
 from ..arithmetic.rounding import lower, upper
 from ..inputs.model import Model
 from ..inputs.parsing import Rejected
-
-# The work of handling one number in Python, in the budget's units.
-PYTHON_STEP = 1_000
 
 
 @dataclass(frozen=True)
@@ -67,41 +65,39 @@ class Algebra:
     budget: Budget
 
     def spend(self, work: int) -> None:
-        self.budget.spend(work + PYTHON_STEP, "verifying the cone")
+        self.budget.spend(work + costs.PYTHON_STEP, "verifying the cone")
 
     def height(self, matrix: fmpq_mat) -> int:
         """The bits of the largest integer that clearing the denominators could give."""
-        self.spend(matrix.nrows() * matrix.ncols() * PYTHON_STEP)
+        self.spend(matrix.nrows() * matrix.ncols() * costs.PYTHON_STEP)
         entries, common = matrix.entries(), fmpz(1)
         for denominator in {entry.q for entry in entries}:
-            self.spend(multiplication_cost(common.bit_length() + denominator.bit_length()))
+            self.spend(costs.multiplication(common.bit_length() + denominator.bit_length()))
             common = common.lcm(denominator)
         return int(common.bit_length() + max((x.p.bit_length() for x in entries), default=0))
 
     def product(self, left: fmpq_mat, *factors: fmpq_mat) -> fmpq_mat:
         for right in factors:
-            cost = multiplication_cost(self.height(left) + self.height(right))
-            # Reducing an entry to lowest terms costs about as much as ten products.
-            self.spend(left.nrows() * right.ncols() * (left.ncols() + 10) * cost)
+            bits = self.height(left) + self.height(right)
+            self.spend(costs.exact_product(left.nrows(), left.ncols(), right.ncols(), bits))
             left = left * right
         return left
 
     def total(self, matrices: Sequence[fmpq_mat]) -> fmpq_mat:
         result = matrices[0]
         for matrix in matrices[1:]:
-            cost = multiplication_cost(self.height(result) + self.height(matrix))
-            self.spend(10 * matrix.nrows() * matrix.ncols() * cost)
+            bits = self.height(result) + self.height(matrix)
+            self.spend(costs.reductions(matrix.nrows() * matrix.ncols(), bits))
             result = result + matrix
         return result
 
     def scaled(self, matrix: fmpq_mat, factor: fmpq) -> fmpq_mat:
-        cost = multiplication_cost(self.height(matrix) + int(factor.height_bits()))
-        self.spend(10 * matrix.nrows() * matrix.ncols() * cost)
+        bits = self.height(matrix) + int(factor.height_bits())
+        self.spend(costs.reductions(matrix.nrows() * matrix.ncols(), bits))
         return matrix * factor
 
     def _spend_on_elimination(self, matrix: fmpq_mat) -> None:
-        short, long = sorted((matrix.nrows(), matrix.ncols()))
-        self.spend(short * (short + 10) * long * multiplication_cost(short * self.height(matrix)))
+        self.spend(costs.elimination(matrix.nrows(), matrix.ncols(), self.height(matrix)))
 
     def pivots(self, matrix: fmpq_mat) -> list[int]:
         """The first columns that span the others."""
@@ -124,8 +120,7 @@ class Algebra:
     def ball_product(self, *factors: fmpq_mat | arb_mat) -> arb_mat:
         left = arb_mat(factors[0])
         for right in factors[1:]:
-            cost = 4 * multiplication_cost(ctx.prec)
-            self.spend(left.nrows() * right.ncols() * (left.ncols() + 10) * cost)
+            self.spend(costs.ball_product(left.nrows(), left.ncols(), right.ncols()))
             left = left * arb_mat(right)
         return left
 

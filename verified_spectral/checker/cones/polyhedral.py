@@ -5,9 +5,9 @@ from operator import sub
 
 from flint import arb_mat, fmpq, fmpq_mat
 
-from ..arithmetic.budget import multiplication_cost
+from ..arithmetic import costs
 from ..inputs.parsing import Node
-from .algebra import PYTHON_STEP, Algebra, Dense, column, require
+from .algebra import Algebra, Dense, column, require
 from .spaces import restricted
 
 _FIXED_POINT = 2**64
@@ -47,7 +47,7 @@ class PolyhedralCone:
     def contraction(self, power: fmpq_mat | arb_mat, hint: Node) -> fmpq:
         """max over pairs of ½‖c‖₁, where cV = (v_i − v_j)A^k and c lives on one of the frames."""
         count = self._states.nrows()
-        self._algebra.spend(count**2 * PYTHON_STEP)
+        self._algebra.spend(count**2 * costs.PYTHON_STEP)
         bounds = [fmpq(1)] * (count * (count - 1) // 2)
         for frame in hint.items():
             inverse = self._inverse(tuple(x.integer(0, count - 1) for x in frame.items()))
@@ -55,7 +55,7 @@ class PolyhedralCone:
             if isinstance(power, fmpq_mat):
                 exact = self._algebra.product(self._states, power, inverse)
                 self._algebra.spend(
-                    count**2 * size * multiplication_cost(self._algebra.height(exact))
+                    count**2 * size * costs.multiplication(self._algebra.height(exact))
                 )
                 numerators, unit = exact.numer_denom()
                 entries, error = numerators.entries(), 0
@@ -66,7 +66,7 @@ class PolyhedralCone:
                 # The radius and the floor each move an entry by less than 1, in both rows.
                 entries = [x.mid().floor().unique_fmpz() for x in balls.entries()]
                 unit, error = _FIXED_POINT, 4 * size
-            self._algebra.spend(count**2 * (PYTHON_STEP + 100 * size))
+            self._algebra.spend(costs.row_distances(count, size))
             rows = [list(map(int, entries[i * size : (i + 1) * size])) for i in range(count)]
             distances = (sum(map(abs, map(sub, x, y))) for x, y in combinations(rows, 2))
             bounds = [
@@ -80,7 +80,7 @@ class PolyhedralCone:
         if frame not in self._inverses:
             algebra, size = self._algebra, self._states.ncols()
             require(len(frame) >= size, "a frame has too few states")
-            algebra.spend(len(frame) * size * PYTHON_STEP)
+            algebra.spend(len(frame) * size * costs.PYTHON_STEP)
             chosen = fmpq_mat([[self._states[i, j] for j in range(size)] for i in frame])
             if len(frame) == size:
                 self._inverses[frame] = algebra.inverse(chosen, "a frame")

@@ -5,9 +5,10 @@ from math import isqrt
 
 from flint import arb, arb_mat, fmpq, fmpq_mat
 
+from ..arithmetic import costs
 from ..arithmetic.rounding import root_up, upper
 from ..inputs.parsing import Node
-from .algebra import PYTHON_STEP, Algebra, Dense, column, identity, require
+from .algebra import Algebra, Dense, column, identity, require
 from .lorentz import euclidean_norm
 
 
@@ -68,7 +69,7 @@ class SemidefiniteCone:
 
     def support(self, vector: fmpq_mat) -> tuple[fmpq, fmpq]:
         values = [x / copies for x, copies in zip(vector.entries(), self._copies, strict=True)]
-        self._algebra.spend(self._algebra.height(vector) * len(values) * PYTHON_STEP)
+        self._algebra.spend(self._algebra.height(vector) * len(values) * costs.PYTHON_STEP)
         shift = sum(map(abs, vector.entries()))
         shifted = symmetric(values, self._order) + identity(self._order) * shift
         low, high = self._algebra.top_eigenvalue(arb_mat(shifted), 40)

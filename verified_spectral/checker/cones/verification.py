@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import Protocol
 
-from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
+from flint import arb, arb_mat, fmpq, fmpq_mat
 
+from ..arithmetic import costs
 from ..arithmetic.budget import Budget
-from ..arithmetic.rounding import lower, round_down, round_up, upper
+from ..arithmetic.rounding import lower, precision, round_down, round_up, upper
 from ..inputs.model import Model
 from ..inputs.parsing import Node
 from ..mixing.geometry import Decay, Geometry
-from .algebra import PYTHON_STEP, Algebra, Dense, column, require
+from .algebra import Algebra, Dense, column, require
 from .lorentz import LorentzCone
 from .polyhedral import PolyhedralCone
 from .semidefinite import SemidefiniteCone
@@ -52,7 +53,7 @@ def verify_cones(model: Model, witness: Node, budget: Budget) -> Geometry:
     if model.states > MAX_DENSE_STATES:
         witness.fail(f"a cone takes a model of at most {MAX_DENSE_STATES:,} states")
     algebra = Algebra(budget)
-    algebra.spend(len(model.alphabet) * model.states**2 * PYTHON_STEP)
+    algebra.spend(costs.dense_model(len(model.alphabet), model.states))
     original = Dense.of(model)
     reduced, kind, cone = _verify_cone(original, fields, algebra)
     decay = _verify_decay(reduced, kind, cone, fields, algebra)
@@ -72,7 +73,7 @@ def verify_cones(model: Model, witness: Node, budget: Budget) -> Geometry:
         return exact_norm(column([int(i == index) for i in range(reduced.size)]))
 
     def beta_norm(balls: Sequence[arb]) -> fmpq:
-        with ctx.workprec(_PRECISION):
+        with precision(_PRECISION):
             corner = [lower(ball) for ball in balls]
             widths = [upper(ball) - low for ball, low in zip(balls, corner, strict=True)]
             spread = sum(width * unit_norm(index) for index, width in enumerate(widths))
@@ -119,7 +120,7 @@ def _verify_decay(
     def width(vector: fmpq_mat) -> list[fmpq]:
         return [a + b for a, b in zip(cone.support(vector), cone.support(-vector), strict=True)]
 
-    with ctx.workprec(_PRECISION + _PRECISION_PER_SQUARING * last.bit_length()):
+    with precision(_PRECISION + _PRECISION_PER_SQUARING * last.bit_length()):
         checkpoints, bound = [], fmpq(1)
         for exponent, hint in hints.items():
             found = cone.contraction(kernel if exponent == 1 else power(exponent), hint)

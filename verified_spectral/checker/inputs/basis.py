@@ -34,11 +34,6 @@ class Block:
         """d, the effective dimension of Theorem 3."""
         return min(self.entries, 2 * self.layers)
 
-    @property
-    def listing_work(self) -> int:
-        """The work of `multiplicity`. Long words are charged for their memory."""
-        return self.entries * max(2_000, 400 * self.window)
-
     @cached_property
     def multiplicity(self) -> dict[Word, int]:
         """For each word w, the number of entries (u, v) with uv = w."""

@@ -7,7 +7,8 @@ from typing import TypeVar
 
 from flint import fmpq, fmpz
 
-from ..arithmetic.budget import Budget, multiplication_cost
+from ..arithmetic import costs
+from ..arithmetic.budget import Budget
 from ..arithmetic.graph import distances
 from .limits import MAX_STATES, MAX_SYMBOLS
 from .model import Entries, Model, apply, dot, parse_entries, parse_names
@@ -165,19 +166,17 @@ class Coupling:
         count = min(MAX_PRODUCT_ENTRIES, sum(max(*size, size[0] * size[1]) for size in sizes))
         count += min(MAX_STATES, parts[0].states * parts[1].states)
         bits = max(term.height_bits() for part in parts for _, term in _terms(part))
-        work = count * (5_000 + 20 * multiplication_cost(2 * bits))
-        work += sum(2_000 * len(part.alphabet) * part.states for part in parts)
+        rows, limbs = sum(len(part.alphabet) * part.states for part in parts), 0
+        budget.require(costs.coupling(count, rows, bits, limbs), "the product")
         # A row's common denominator can be far longer than its weights, so check it as it grows.
-        per_limb, limbs = 40 * count * min(bits // 32 + 1, 200), 0
-        Budget(budget.left).spend(work, "the product")
         for part in parts:
             common = [fmpz(1)] * (part.states + 1)
             for row, term in _terms(part):
                 common[row] = common[row].lcm(term.q)
                 if common[row].bit_length() // 64 > limbs:
                     limbs = int(common[row].bit_length()) // 64
-                    Budget(budget.left).spend(work + per_limb * limbs, "the product")
-        budget.spend(work + per_limb * limbs, "the product")
+                    budget.require(costs.coupling(count, rows, bits, limbs), "the product")
+        budget.spend(costs.coupling(count, rows, bits, limbs), "the product")
 
     def require_stochastic(self) -> None:
         """Bβ = β. Either causal order gives it; without one, the product may gain or lose mass."""

@@ -81,6 +81,11 @@ class Node(NamedTuple):
             self.fail(f"unknown field {min(unknown)!r:.40}")
         return absent | members
 
+    def split(self, key: str) -> tuple["Node", "Node"]:
+        """The member `key`, which is null if absent, and the object without it."""
+        rest = {name: member.value for name, member in self.members().items()}
+        return Node(rest.pop(key, None), f"{self.place}.{key}"), Node(rest, self.place)
+
     def items(self, count: int | None = None) -> list["Node"]:
         if not isinstance(self.value, list):
             self.fail("expected a list")

@@ -1,12 +1,16 @@
 """What a certificate is about, beside its model."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from flint import fmpq
 
 from .basis import Block, parse_block
 from .limits import MAX_LENGTH
 from .parsing import Node
+
+# How the data arise: one trajectory, independent strings, or one trajectory under a policy.
+Data = Literal["trajectory", "strings", "controlled"]
 
 
 @dataclass(frozen=True)

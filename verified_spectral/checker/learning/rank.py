@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from flint import fmpq, fmpq_mat, fmpz
 
-from ..arithmetic.budget import Budget, multiplication_cost
+from ..arithmetic import costs
+from ..arithmetic.budget import Budget
 from ..inputs.model import Model
 from ..inputs.parsing import Node, Rejected
 
@@ -15,7 +16,7 @@ def rank_bound(model: Model, forward: Node, backward: Node, budget: Budget) -> i
     """A bound on the rank of every Hankel block, from spaces that hold all αA_w and all A_wβ."""
     if forward.is_null and backward.is_null:
         return model.states
-    budget.spend(1_000 * len(model.alphabet) * model.states**2, PURPOSE)
+    budget.spend(costs.dense_model(len(model.alphabet), model.states), PURPOSE)
     matrices = [model.dense(entries) for entries in model.transitions]
     rows = _invariant_rows(forward, model.initial, matrices, budget)
     columns = _invariant_rows(backward, model.final, [m.transpose() for m in matrices], budget)
@@ -36,9 +37,9 @@ def _invariant_rows(
         common = fmpz(1)
         for denominator in {entry.q for entry in matrix.entries()}:
             common = common.lcm(denominator)
-            cost = multiplication_cost(2 * (height + int(common.bit_length())))
-            work = max(work, (len(matrices) + states) * states**3 * cost)
-            Budget(budget.left).spend(work, PURPOSE)
+            bits = height + int(common.bit_length())
+            work = max(work, costs.invariant_span(len(matrices), states, bits))
+            budget.require(work, PURPOSE)
     budget.spend(work, PURPOSE)
     # Reading a vector at the pivots gives its coordinates, if it is in the span at all.
     pivots = fmpq_mat(states, span.nrows())

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from flint import arb, arb_mat, fmpq
 
-from ..arithmetic.balls import ball_cost, frobenius, row, spectral_norm
+from ..arithmetic import costs
+from ..arithmetic.balls import frobenius, row, spectral_norm
 from ..arithmetic.budget import Budget
 from ..arithmetic.rounding import lower, root_up, upper
 from ..inputs.model import Model, Word
@@ -14,7 +15,6 @@ from ..radii.poisson import Poisson
 from .rank import rank_bound
 
 PREDICTED_LENGTHS = (1, 2, 3)
-PURPOSE = "the bound on σ_n"
 
 
 @dataclass(frozen=True)
@@ -52,11 +52,11 @@ class Spectrum:
         }
 
 
-def spectrum_work(poisson: Poisson, rank: int, length: int) -> int:
-    averaging = 2 * length.bit_length() * poisson.model.states**3
-    block = poisson.block
-    products = 8 * rank * block.entries + 30 * block.symbols * rank**3
-    return (averaging + products) * ball_cost() + 10_000 * block.entries + 10**6 * block.symbols
+def charge_spectrum(poisson: Poisson, rank: int, length: int, budget: Budget) -> None:
+    """Spends from `budget` the work of bounding σ_n for n = `rank` at this `length`."""
+    states, block = poisson.model.states, poisson.block
+    work = costs.singular_values(states, block.symbols, block.entries, rank, length)
+    budget.spend(work, "the bound on σ_n")
 
 
 def spectrum_of(
@@ -65,7 +65,7 @@ def spectrum_of(
     """`ranked` computes the same blocks from some start, if the model itself does not."""
     fields = witness.fields(optional=("forward", "backward", "average", "stationary"))
     rank = rank_bound(ranked or poisson.model, fields["forward"], fields["backward"], budget)
-    budget.spend(spectrum_work(poisson, rank, length), PURPOSE)
+    charge_spectrum(poisson, rank, length, budget)
     inner = poisson.block.inner_prefixes
     if not inner:
         raise Rejected(f"{witness.place}: U′ is empty")
@@ -74,7 +74,7 @@ def spectrum_of(
     average = _singular(hankel, rank, fields["average"])
     stationary = _singular(hankel_rows(poisson, poisson.centres, inner), rank, fields["stationary"])
     # p is any row, so h says something of the model only if the blocks H̄_t come near it.
-    if stationary and stationary.sigma <= poisson.lasting_bias:
+    if stationary and stationary.sigma <= poisson.bias.limit:
         stationary = None
     if average is None:
         return Spectrum(rank, None, stationary.sigma, None) if stationary else None

@@ -8,31 +8,20 @@ import numpy as np
 from flint import fmpq, fmpz_mat
 from numpy.typing import NDArray
 
-from ..arithmetic.budget import Budget, multiplication_cost
+from ..arithmetic import costs
+from ..arithmetic.budget import Budget
+from ..arithmetic.costs import MEDIUM_SCALE, SMALL_SCALE
+from ..arithmetic.rounding import least
 from ..inputs.limits import MAX_LENGTH, MAX_PRECISION
 from ..inputs.model import Model, positions
 from ..inputs.parsing import Node, Rejected
-from ..radii.formulas import least
 from .geometry import Decay
 
 Integers = NDArray[Any]
 
-# Entries are non-negative and each row sums to at most the scale. So a sum along a row fits
-# uint32 or int64 up to these scales, and an entry of a product is at most 2⁶² up to the first.
-SMALL_SCALE = 2**31
-MEDIUM_SCALE = 2**62
 _QUARTER = fmpq(1, 4)
 # Past this many known powers, only the repeated squares stay, so that memory is bounded.
 _MOST_KEPT = 512
-
-
-def step_work(states: int, scale: int) -> int:
-    """The work of one product and one scan of all pairs of rows."""
-    if scale <= SMALL_SCALE:
-        return states**3 + 20_000 * states
-    cost = multiplication_cost(scale.bit_length())
-    per_triple = 3 if scale <= MEDIUM_SCALE else 30 + cost
-    return per_triple * states**3 + 100 * cost * states**2 + 20_000 * states
 
 
 def least_overlap(rows: NDArray[Any]) -> Any:
@@ -46,12 +35,16 @@ def least_overlap(rows: NDArray[Any]) -> Any:
 
 
 class Powers:
-    """Integer matrices L_k ≤ scale·A^k, entry by entry, for a row-stochastic A."""
+    """Integer matrices L_k ≤ scale·A^k, entry by entry, for a row-stochastic A.
+
+    Entries are non-negative and each row sums to at most the scale. So a sum along a row fits
+    uint32 up to SMALL_SCALE and int64 up to MEDIUM_SCALE, and up to the first a product fits int64.
+    """
 
     def __init__(self, model: Model, scale: int, budget: Budget) -> None:
         self.scale = scale
         self._budget = budget
-        self._work = step_work(model.states, scale)
+        self._work = costs.power_step(model.states, scale)
         budget.spend(self._work, "the powers of the transition matrix")
         dtype = np.int64 if scale <= MEDIUM_SCALE else object
         first = np.zeros((model.states, model.states), dtype=dtype)

@@ -1,5 +1,6 @@
 """That a model is a stochastic process, and how it mixes."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ..arithmetic.balls import largest
@@ -32,7 +33,7 @@ def geometry_of(model: Model, cones: Node, budget: Budget) -> Geometry:
     return Geometry(model, largest, decay=None, probabilistic=model)
 
 
-def verify_process(model: Model, witnesses: dict[str, Node], budget: Budget) -> Process:
+def verify_process(model: Model, witnesses: Mapping[str, Node], budget: Budget) -> Process:
     """`witnesses` has the fields in PROCESS_WITNESSES; a null `rate` asks for no mixing."""
     cones, powers, rate = (witnesses[name] for name in PROCESS_WITNESSES)
     geometry = geometry_of(model, cones, budget)

@@ -1,14 +1,14 @@
 """Σμ and (C, θ), from bounds on some μ_k. They rest on μ_{j+k} ≤ μ_j·μ_k and μ_k ≤ μ_0 = 1."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from flint import arb, fmpq
 
 from ..arithmetic.budget import Budget
 from ..arithmetic.rounding import round_up, upper
-from ..claims import Claims, Lower, Rate, Upper
+from ..claims import Lower, MixingClaims, Rate, Upper
 from ..inputs.limits import MAX_LENGTH
 from ..inputs.model import Model
 from ..inputs.parsing import Node, Rejected
@@ -24,18 +24,25 @@ class Mixing:
     sum_mu: fmpq
     constant: fmpq
     theta: fmpq
+    # The least bound μ_K^(1/K) on limsup μ_k^(1/k). θ may be larger, to make C small.
+    fastest_rate: fmpq
     time: tuple[int, int] | None
 
-    def claims(self) -> Claims:
-        return {
-            "cone": self.decay.cone,
-            "gamma": (Lower(self.decay.gamma[0]), Upper(self.decay.gamma[1])),
-            "mixing_time": self.time and (Lower(self.time[0]), Upper(self.time[1])),
-            "C": Upper(self.constant),
-            "theta": Rate(self.theta),
-            "sum_mu": Upper(self.sum_mu),
-            "eta": Upper(1 + self.sum_mu),
-        }
+    def claims(self) -> MixingClaims:
+        return MixingClaims(
+            cone=self.decay.cone,
+            gamma=(Lower(self.decay.gamma[0]), Upper(self.decay.gamma[1])),
+            mixing_time=(Lower(self.time[0]), Upper(self.time[1])) if self.time else None,
+            C=Upper(self.constant),
+            theta=Rate(self.theta),
+            fastest_rate=Rate(self.fastest_rate),
+            sum_mu=Upper(self.sum_mu),
+            eta=Upper(1 + self.sum_mu),
+        )
+
+
+def _root(value: fmpq, degree: int) -> fmpq:
+    return value if degree == 1 or not value else upper(arb(value) ** fmpq(1, degree))
 
 
 def sum_bound(checkpoints: Checkpoints) -> fmpq | None:
@@ -55,10 +62,7 @@ def envelope(checkpoints: Checkpoints, witness: Node) -> tuple[fmpq, fmpq]:
     coefficient = dict(checkpoints).get(power)
     if coefficient is None:
         raise Rejected(f"{fields['power'].place}: no bound on μ is given at this power")
-    root = (
-        coefficient if power == 1 or not coefficient else upper(arb(coefficient) ** fmpq(1, power))
-    )
-    theta = max(fields["theta"].number(), root)
+    theta = max(fields["theta"].number(), _root(coefficient, power))
     if not 0 < theta < 1:
         raise Rejected(f"{witness.place}: it gives no θ strictly between 0 and 1")
     theta = round_up(theta)
@@ -70,17 +74,19 @@ def envelope(checkpoints: Checkpoints, witness: Node) -> tuple[fmpq, fmpq]:
 
 
 def mixing_of(decay: Decay, rate: Node) -> Mixing:
-    return Mixing(decay, _sum_mu(decay), *envelope(decay.checkpoints, rate), time=None)
+    """The constants that follow from `decay`, with (C, θ) as the witness `rate` chooses."""
+    sum_mu, (constant, theta) = _sum_mu(decay), envelope(decay.checkpoints, rate)
+    fastest = min(theta, *(_root(mu, power) for power, mu in decay.checkpoints))
+    return Mixing(decay, sum_mu, constant, theta, fastest, time=None)
 
 
 def orthant_mixing(model: Model, witness: Node, rate: Node, budget: Budget) -> Mixing:
     """The mixing of a normalised automaton of probabilistic form."""
     fields = witness.fields("scale", "exponents", "stationary")
     powers = parse_powers(model, fields["scale"], budget)
-    decay = orthant_decay(powers, fields["exponents"])
-    sum_mu = _sum_mu(decay)
-    time = mixing_time(powers, fields["stationary"].vector(model.states), sum_mu)
-    return Mixing(decay, sum_mu, *envelope(decay.checkpoints, rate), time)
+    mixing = mixing_of(orthant_decay(powers, fields["exponents"]), rate)
+    guess = fields["stationary"].vector(model.states)
+    return replace(mixing, time=mixing_time(powers, guess, mixing.sum_mu))
 
 
 def _sum_mu(decay: Decay) -> fmpq:

@@ -4,7 +4,8 @@ from collections.abc import Collection, Sequence
 
 from flint import arb_mat, fmpq
 
-from ..arithmetic.balls import Operator, ball_cost, column
+from ..arithmetic import costs
+from ..arithmetic.balls import Operator, column
 from ..arithmetic.budget import Budget
 from ..inputs.model import Entries, Word
 
@@ -21,12 +22,7 @@ class Backward:
     ) -> None:
         states = len(final)
         widths = [len({target for _, target in entries}) for entries in transitions]
-        # Enough to apply each symbol of each word twice, here and in the variance.
-        work = sum(3_000 + widths[symbol] * ball_cost() for word in words for symbol in word)
-        work = states * (2 * work + 1_000 * sum(widths))
-        # Every suffix of every word is kept.
-        work += sum(200 * len(word) ** 2 for word in words)
-        budget.spend(work, "the block's backward vectors")
+        budget.spend(costs.backward(states, widths, words), "the block's backward vectors")
         self._operators = [Operator(entries, states) for entries in transitions]
         self._known: dict[Word, arb_mat] = {(): column(final)}
 

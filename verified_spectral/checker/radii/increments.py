@@ -25,7 +25,7 @@ _MOST_BITS = 40
 _LEAST_BITS = 12
 
 
-class Outlook:
+class IncrementTable:
     """Rows over the block's words, in units of 2^−bits."""
 
     def __init__(self, poisson: Poisson, labels: Labels) -> None:

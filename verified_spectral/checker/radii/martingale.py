@@ -5,12 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from flint import ctx, fmpq
 
-from ..arithmetic.budget import Budget, multiplication_cost
-from ..arithmetic.rounding import root_up
-from ..inputs.parsing import Node
-from .formulas import bernstein, log_inverse
-from .increments import Integers, Outlook
+from ..arithmetic import costs
+from ..arithmetic.budget import Budget
+from ..arithmetic.rounding import log_inverse, root_up
+from ..inputs.parsing import Node, Rejected
+from .increments import IncrementTable, Integers
 from .poisson import Poisson
+from .rule import Bound, Inputs
 from .windows import Indices, Labels, WindowChain
 
 # The parts of δ tried for the event that the variances add up to too much. The radii do not
@@ -19,7 +20,7 @@ _SHARES = (fmpq(1, 3), fmpq(1, 10), fmpq(1, 50))
 
 
 @dataclass(frozen=True)
-class Steps:
+class IncrementBounds:
     """The chain Z: its transitions, and bounds on the increments D that they carry."""
 
     # The hidden state of each z, and the two ends of each transition.
@@ -52,7 +53,7 @@ class AverageVariance:
 
 
 @dataclass(frozen=True)
-class Martingale:
+class Martingale(Bound):
     increment: fmpq
     potential: fmpq
     residual: fmpq
@@ -70,20 +71,40 @@ class Martingale:
                 deviations.append(bernstein(self.increment, total, exponent))
         return (min(deviations) + 4 * self.potential) / length + 2 * self.residual
 
-
-def martingale_of(steps: Steps, psi: Node) -> Martingale:
-    average = None if psi.is_null else _average_variance(steps, psi.vector(len(steps.variances)))
-    return Martingale(
-        steps.increment, steps.potential, steps.residual, max(steps.variances), average
-    )
+    def any_start_radius(self, length: int, delta: fmpq) -> fmpq:
+        return self.radius(length, delta)
 
 
-def steps_of(poisson: Poisson, labels: Labels, budget: Budget) -> Steps:
+def bernstein(increment: fmpq, variance: fmpq, exponent: fmpq) -> fmpq:
+    """The r at which r² / (2·`variance` + 2·`increment`·r/3) equals the `exponent`."""
+    drift = increment * exponent / 3
+    return drift + root_up(drift**2 + 2 * exponent * variance)
+
+
+def derive_martingale(inputs: Inputs, witness: Node) -> Martingale:
+    """`witness` may hold ψ, and a Poisson solution of the probabilistic automaton in `inputs`."""
+    fields = witness.fields(optional=("poisson", "psi"))
+    chain, poisson, psi = inputs.geometry.probabilistic, inputs.poisson, fields["psi"]
+    if chain is None:
+        raise Rejected(f"{witness.place}: no equivalent probabilistic automaton is shown")
+    if not fields["poisson"].is_null or poisson is None or poisson.model is not chain:
+        poisson = Poisson(chain, inputs.query.block, fields["poisson"], inputs.budget)
+    bounds = increment_bounds(poisson, inputs.labels or Labels.plain(chain), inputs.budget)
+    average = None if psi.is_null else _average_variance(bounds, psi.vector(len(bounds.variances)))
+    worst = max(bounds.variances)
+    return Martingale(bounds.increment, bounds.potential, bounds.residual, worst, average)
+
+
+def increment_bounds(poisson: Poisson, labels: Labels, budget: Budget) -> IncrementBounds:
     """`poisson` is that of a normalised probabilistic automaton, observed through `labels`."""
     model, window = poisson.model, poisson.block.window
-    outlook = Outlook(poisson, labels)
-    cost = 1 if outlook.fits_int64 else 60 + multiplication_cost(outlook.magnitude_bits)
-    chain = WindowChain(model, window, cost * len(poisson.words), budget)
+    words, weight_bits = len(poisson.words), max(w.height_bits() for w in labels.weights)
+    if width := costs.weight_width(words, window, weight_bits):
+        # Long weights are charged before the table multiplies any of them.
+        WindowChain(model, window, width, budget)
+    table = IncrementTable(poisson, labels)
+    width = costs.increment_width(words, None if table.fits_int64 else table.magnitude_bits)
+    chain = WindowChain(model, window, width, budget)
     # As fine as the balls are, within a limit that bounds the memory of each transition.
     scale = 2 ** min(int(ctx.prec), 1_024)
     rounded_up = [
@@ -93,15 +114,15 @@ def steps_of(poisson: Poisson, labels: Labels, budget: Budget) -> Steps:
     parts = []
     largest_potential = 0
     for context, hidden in chain.hidden.items():
-        before = outlook(context, hidden)
-        potentials = outlook.squares(before - (window - 1) * outlook.centres)
+        before = table(context, hidden)
+        potentials = table.squares(before - (window - 1) * table.centres)
         largest_potential = max(largest_potential, int(potentials.max()))
-        before += outlook.centres
-        before_squares, weighted = outlook.squares(before), before * outlook.counts
+        before += table.centres
+        before_squares, weighted = table.squares(before), before * table.counts
         for moves in chain.moves(hidden):
-            after = outlook((*context, moves.label), moves.entered)
+            after = table((*context, moves.label), moves.entered)
             products = (weighted @ after.T)[moves.starts, moves.ends]
-            squares = before_squares[moves.starts] + outlook.squares(after)[moves.ends]
+            squares = before_squares[moves.starts] + table.squares(after)[moves.ends]
             parts.append(
                 (
                     chain.first[context] + moves.starts,
@@ -115,10 +136,10 @@ def steps_of(poisson: Poisson, labels: Labels, budget: Budget) -> Steps:
     np.add.at(mean_squares, sources, probabilities * squares.astype(object))
 
     def norm(square: int, denominator: int = 1) -> fmpq:
-        return root_up(fmpq(square, denominator * 4**outlook.bits)) + outlook.slack
+        return root_up(fmpq(square, denominator * 4**table.bits)) + table.slack
 
     residual = poisson.norm(poisson.residual_sizes)
-    return Steps(
+    return IncrementBounds(
         np.concatenate(list(chain.hidden.values())),
         sources,
         targets,
@@ -132,17 +153,17 @@ def steps_of(poisson: Poisson, labels: Labels, budget: Budget) -> Steps:
     )
 
 
-def _average_variance(steps: Steps, witness: list[fmpq]) -> AverageVariance:
+def _average_variance(bounds: IncrementBounds, witness: list[fmpq]) -> AverageVariance:
     # Any function serves as ψ, so this rounded and shifted one replaces the witness.
     unit, lowest = 2**40, min(witness)
     psi = np.array([int(((value - lowest) * unit).floor()) for value in witness], dtype=object)
     if psi.max().bit_length() > 2_048:
-        return AverageVariance(max(steps.variances), fmpq(0), fmpq(0))
-    following = steps.expect(psi[steps.targets])
+        return AverageVariance(max(bounds.variances), fmpq(0), fmpq(0))
+    following = bounds.expect(psi[bounds.targets])
     mean = max(
-        variance + fmpq(ahead - here * steps.scale, unit * steps.scale)
-        for variance, ahead, here in zip(steps.variances, following, psi, strict=True)
+        variance + fmpq(ahead - here * bounds.scale, unit * bounds.scale)
+        for variance, ahead, here in zip(bounds.variances, following, psi, strict=True)
     )
-    deviations = psi[steps.targets] - (following // steps.scale)[steps.sources]
-    noise = fmpq(steps.expect(deviations * deviations).max(), unit**2 * steps.scale)
+    deviations = psi[bounds.targets] - (following // bounds.scale)[bounds.sources]
+    noise = fmpq(bounds.expect(deviations * deviations).max(), unit**2 * bounds.scale)
     return AverageVariance(mean, fmpq(psi.max(), unit), noise)

@@ -6,11 +6,13 @@ witness is good. Nothing here needs it to be good.
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 from flint import arb, arb_mat, fmpq
 
-from ..arithmetic.balls import ball_cost, column, identity, largest, row
+from ..arithmetic import costs
+from ..arithmetic.balls import column, identity, largest, row
 from ..arithmetic.budget import Budget
 from ..arithmetic.rounding import root_up, upper
 from ..inputs.basis import Block
@@ -19,8 +21,17 @@ from ..inputs.parsing import Node
 from .backward import Backward
 
 
-def poisson_work(states: int, words: int) -> int:
-    return (states + 2 * words) * states * (states * ball_cost() + 2_000) + 50_000 * words
+@dataclass(frozen=True)
+class Falling:
+    """The bound `limit` + `transient`/t at the length t, and never above `most`."""
+
+    limit: fmpq
+    transient: fmpq | int = 0
+    most: fmpq | None = None
+
+    def __call__(self, length: int) -> fmpq:
+        value = self.limit + fmpq(self.transient) / length
+        return value if self.most is None else min(self.most, value)
 
 
 class Poisson:
@@ -40,12 +51,13 @@ class Poisson:
         observed: Sequence[Entries] | None = None,
     ) -> None:
         states = model.states
-        budget.spend(poisson_work(states, 0) + block.listing_work, "Poisson's equation")
+        listing = costs.listing(block.entries, block.window)
+        budget.spend(costs.poisson(states, 0) + listing, "Poisson's equation")
         self.model, self.block, self.beta_norm = model, block, beta_norm
         self.words = list(block.multiplicity)
         self.column = {word: index for index, word in enumerate(self.words)}
         self.counts = list(block.multiplicity.values())
-        budget.spend(poisson_work(states, len(self.words)), "Poisson's equation")
+        budget.spend(costs.poisson(states, len(self.words)), "Poisson's equation")
         transitions = model.transitions if observed is None else observed
         self.backward = Backward(transitions, model.final, self.words, budget)
 
@@ -86,25 +98,12 @@ class Poisson:
         return [self.beta_norm(vector) for vector in self.residuals]
 
     @cached_property
-    def _bias_terms(self) -> tuple[fmpq, fmpq]:
-        return self.norm(self.residual_sizes), 2 * self.norm(self.potential_sizes)
+    def bias(self) -> Falling:
+        """A bound on ‖H̄_t − h‖_F, from any start."""
+        return Falling(self.norm(self.residual_sizes), 2 * self.norm(self.potential_sizes))
 
     @cached_property
-    def _mass_terms(self) -> tuple[fmpq, fmpq]:
-        lasting = self.total(self.centres) + self.total(self.residual_sizes)
-        return lasting, 2 * self.total(self.potential_sizes)
-
-    @property
-    def lasting_bias(self) -> fmpq:
-        """The limit of `bias` as the length grows."""
-        return self._bias_terms[0]
-
-    def bias(self, length: int) -> fmpq:
-        """A bound on ‖H̄_t − h‖_F, from any start."""
-        lasting, passing = self._bias_terms
-        return lasting + passing / length
-
-    def mass(self, length: int) -> fmpq:
+    def mass(self) -> Falling:
         """A bound on m, the sum of H̄_t."""
-        lasting, passing = self._mass_terms
-        return lasting + passing / length
+        limit = self.total(self.centres) + self.total(self.residual_sizes)
+        return Falling(limit, 2 * self.total(self.potential_sizes))

@@ -1,39 +1,66 @@
-"""Claims that follow from radii, each given as a function of the length."""
+"""The table of radii. docs/contributing.md says how to add a row."""
 
 from collections.abc import Mapping
 
-from flint import fmpq
+from ..inputs.parsing import Node
+from ..inputs.query import Data
+from .martingale import derive_martingale
+from .rule import Bound, Inputs, RadiusRule
+from .theorem3 import derive_sharpened, derive_theorem3
+from .theorem4 import derive_theorem4
+from .variance import derive_variance
 
-from ..claims import AtLeast, Claims, upper_claim
-from ..inputs.query import Query
-from .formulas import Radius, least
+RADII = (
+    RadiusRule(
+        "theorem3",
+        witness="rate",
+        assumes=("spectral.theorem1", "spectral.theorem2", "spectral.theorem3"),
+        scenarios=("trajectory",),
+        derive=derive_theorem3,
+    ),
+    RadiusRule(
+        "sharpened",
+        witness="rate",
+        assumes=("spectral.theorem1", "project.sharpened"),
+        scenarios=("trajectory",),
+        derive=derive_sharpened,
+    ),
+    RadiusRule(
+        "variance",
+        witness="poisson",
+        assumes=("project.variance",),
+        scenarios=("trajectory",),
+        derive=derive_variance,
+    ),
+    RadiusRule(
+        "martingale",
+        witness="martingale",
+        assumes=("project.martingale", "cited.pinelis", "cited.freedman"),
+        scenarios=("trajectory", "controlled"),
+        derive=derive_martingale,
+    ),
+    RadiusRule(
+        "theorem4",
+        witness=None,
+        assumes=("spectral.theorem4",),
+        scenarios=("strings",),
+        derive=derive_theorem4,
+    ),
+)
 
-TRAJECTORY_RADII = ("theorem3", "sharpened", "variance", "martingale")
+
+def listed_names(data: Data) -> list[str]:
+    """The keys of `radius` for this kind of `data`. A trajectory's are always among them."""
+    return [rule.name for rule in RADII if {"trajectory", data} & set(rule.scenarios)]
 
 
-def radius_claims(radii: Mapping[str, Radius | None], query: Query, trivial_square: fmpq) -> Claims:
-    """`radius`, `vacuous` and `sample_size`. No error's square can exceed `trivial_square`."""
-    named = {**radii, "best": best_of(radii)}
-    values = {name: radius and radius(query.length) for name, radius in named.items()}
-    vacuous = [name for name in radii if (r := values[name]) and r**2 >= trivial_square]
-    sample_size = None
-    if (target := query.target_error) is not None:
-        sample_size = {
-            name: radius and upper_claim(_length_for(radius, target))
-            for name, radius in named.items()
-        }
-    return {
-        "radius": {name: upper_claim(value) for name, value in values.items()},
-        "vacuous": AtLeast(tuple(vacuous)),
-        "sample_size": sample_size,
-    }
+def witness_names(data: Data) -> list[str]:
+    """The witnesses of the radii for this kind of `data`."""
+    return [rule.witness for rule in RADII if rule.witness and data in rule.scenarios]
 
 
-def best_of(radii: Mapping[str, Radius | None]) -> Radius | None:
-    """No radius depends on the data, so the least of them holds at the same δ."""
-    shown = [radius for radius in radii.values() if radius]
-    return (lambda length: min(radius(length) for radius in shown)) if shown else None
-
-
-def _length_for(radius: Radius, target: fmpq) -> int | None:
-    return least(lambda length: bool(radius(length) <= target))
+def derive_bounds(inputs: Inputs, witnesses: Mapping[str, Node]) -> dict[str, Bound]:
+    """Each radius that applies to `inputs` and has its witness among `witnesses`."""
+    rules = [rule for rule in RADII if inputs.data in rule.scenarios]
+    given = ((rule, witnesses[rule.witness] if rule.witness else Node({})) for rule in rules)
+    return {rule.name: rule.derive(inputs, node) for rule, node in given if not node.is_null}

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 from flint import arb, arb_mat, fmpq
 
-from ..arithmetic.balls import ball_cost, row
+from ..arithmetic import costs
+from ..arithmetic.balls import row
 from ..arithmetic.budget import Budget
-from ..arithmetic.rounding import root_up, upper
+from ..arithmetic.rounding import log_inverse, root_up, upper
 from ..inputs.basis import Block
 from ..inputs.environment import PairAutomaton
 from ..learning.singular_values import average_state
 from .backward import Backward
-from .formulas import log_inverse
 
 # κε. Any value above 1 is allowed, and the nearer to 1, the more of the data Algorithm 3 uses.
 KAPPA_EPSILON = fmpq(101, 100)
@@ -70,16 +70,10 @@ class Targets:
     signal: fmpq
 
 
-def targets_work(environment: PairAutomaton, block: Block, length: int) -> int:
-    states = environment.model.states
-    averaging = 4 * length.bit_length() * states**3 * ball_cost()
-    return averaging + (30_000 + 2_000 * states) * block.entries
-
-
 def targets_of(
     environment: PairAutomaton, block: Block, kappa: fmpq, length: int, budget: Budget
 ) -> Targets:
-    budget.spend(targets_work(environment, block, length), "Theorem 6")
+    budget.spend(costs.theorem6(environment.model.states, block.entries, length), "Theorem 6")
     model, actions = environment.model, len(environment.actions)
     words, counts = list(block.multiplicity), list(block.multiplicity.values())
     vectors = Backward(model.transitions, model.final, words, budget).rows(words)

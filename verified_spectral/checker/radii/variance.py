@@ -6,17 +6,20 @@ from flint import arb, arb_mat, fmpq
 
 from ..arithmetic.balls import column
 from ..arithmetic.rounding import root_up, upper
-from .poisson import Poisson
+from ..inputs.parsing import Node
+from .poisson import Falling, Poisson
+from .rule import Bound, Inputs
 
 
 @dataclass(frozen=True)
-class Variance:
+class Variance(Bound):
     """V = t²·E‖Ĥ − h‖²_F satisfies V ≤ floor·t² + rate·t + offset + 2·boundary·√V."""
 
     floor: fmpq
     rate: fmpq
     offset: fmpq
     boundary: fmpq
+    bias: Falling
 
     def root_mean_square(self, length: int) -> fmpq:
         rest = self.floor * length**2 + self.rate * length + self.offset
@@ -25,8 +28,17 @@ class Variance:
     def radius(self, length: int, delta: fmpq) -> fmpq:
         return self.root_mean_square(length) * root_up(1 / delta)
 
+    def any_start_radius(self, length: int, delta: fmpq) -> fmpq:
+        return self.radius(length, delta) + self.bias(length)
+
+
+def derive_variance(inputs: Inputs, witness: Node) -> Variance:
+    """The Poisson solution in `inputs` is already read from the `witness`."""
+    return variance_of(inputs.required_poisson(witness))
+
 
 def variance_of(poisson: Poisson) -> Variance:
+    """The constants that the solution `poisson` gives."""
     covariances = _covariances(poisson)
     mean = (poisson.stationary * covariances)[0, 0]
     unexplained = poisson.beta_norm((poisson.residual * covariances).entries())
@@ -38,6 +50,7 @@ def variance_of(poisson: Poisson) -> Variance:
         rate=max(upper(mean) + unexplained, fmpq(0)),
         offset=2 * poisson.beta_norm((poisson.potential * covariances).entries()),
         boundary=block.window * largest_window + poisson.norm(poisson.potential_sizes),
+        bias=poisson.bias,
     )
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from flint import fmpq
 from numpy.typing import NDArray
 
+from ..arithmetic import costs
 from ..arithmetic.budget import Budget
 from ..inputs.model import Entries, Model, Word, positions
 
@@ -83,7 +84,7 @@ class WindowChain:
 
     def _charge(self, window: int, width: int, budget: Budget) -> None:
         """Counts the contexts by their hidden states, so that too many are never listed."""
-        scan = sum(100_000 + 1_000 * len(sources) for sources, _ in self._edges)
+        scan = costs.label_scan([len(sources) for sources, _ in self._edges])
         contexts = Counter([tuple(range(self._states))])
         for _ in range(window):
             budget.spend(scan * len(contexts.keys() - self._moves.keys()), PURPOSE)
@@ -92,9 +93,9 @@ class WindowChain:
             for states, count in contexts.items():
                 for moves in self.moves(states):
                     following[moves.entered] += count
-                    pairs = (len(states) + 2 * window + 8) * len(moves.entered)
-                    work += count * (pairs * width + 3_000 * len(moves.edges) + 20_000 * window**2)
-            Budget(budget.left).spend(work, PURPOSE)
+                    sizes = len(states), len(moves.entered), len(moves.edges)
+                    work += count * costs.window_moves(*sizes, window, width)
+            budget.require(work, PURPOSE)
             contexts = following
         budget.spend(work, PURPOSE)
 

@@ -1,30 +1,26 @@
 """Every claim about learning an environment from one trajectory under a policy."""
 
-from functools import cache, partial
+from dataclasses import replace
+from functools import cache
 
 from flint import fmpq
 
-from ..arithmetic.budget import Budget, multiplication_cost
+from ..arithmetic.budget import Budget
 from ..arithmetic.rounding import round_up
-from ..claims import AtLeast, Claims, Lower, Upper, upper_claim
+from ..claims import AtLeast, ControlledClaims, Lower, Theorem6Claims, Upper, upper_claim
+from ..derived import Derived
 from ..inputs.environment import Coupling, parse_coupling, uniform_policy
 from ..inputs.model import Model
 from ..inputs.parsing import Node, Rejected
 from ..inputs.query import Query, parse_query
-from ..learning.singular_values import spectrum_of
 from ..mixing.process import PROCESS_WITNESSES, Process, verify_process
 from ..mixing.rates import Mixing
-from ..radii.formulas import Radius
-from ..radii.martingale import Steps, martingale_of, steps_of
 from ..radii.poisson import Poisson
-from ..radii.table import TRAJECTORY_RADII, radius_claims
+from ..radii.rule import Inputs
+from ..radii.table import witness_names
 from ..radii.theorem6 import KAPPA_EPSILON, Theorem6, sure_radius, targets_of
-from ..radii.windows import Labels, WindowChain
-from .trajectory import learning_claims
-
-CONTROLLED_WITNESSES = (*PROCESS_WITNESSES, "uniform", "poisson", "psi", "spectrum", "theorem6")
-
-_SHORT_WEIGHT_BITS = 1_024
+from ..radii.windows import Labels
+from .trajectory import derive_process
 
 
 def weighted_product(coupling: Coupling) -> tuple[Model, Labels | None]:
@@ -60,69 +56,59 @@ def uniform_coupling(coupling: Coupling) -> Coupling | None:
 def weighted_poisson(
     chain: Model, labels: Labels, query: Query, witness: Node, budget: Budget
 ) -> Poisson:
+    """The solution `witness` for the counts of `chain`, weighted as its `labels` say."""
     observed = labels.observed(chain, query.block.symbols)
     return Poisson(chain, query.block, witness, budget, observed=observed)
 
 
-def weighted_steps(poisson: Poisson, labels: Labels, budget: Budget) -> Steps:
-    """`steps_of`, charged also for multiplying long weights along every window."""
-    window = poisson.block.window
-    bits = window * max(weight.height_bits() for weight in labels.weights)
-    if bits > _SHORT_WEIGHT_BITS:
-        width = 20 * window * multiplication_cost(bits) + len(poisson.words) * bits // 8
-        WindowChain(poisson.model, window, width, budget)
-    return steps_of(poisson, labels, budget)
-
-
-def controlled_claims(model: Node, query: Node, witnesses: Node, budget: Budget) -> Claims:
+def derive_controlled(model: Node, query: Node, witnesses: Node, budget: Budget) -> Derived:
+    """What `witnesses` show of the environment `model` under the policy in `query`."""
     coupling, question = _parse(model, query)
-    fields = witnesses.fields(optional=CONTROLLED_WITNESSES)
+    fields = _witness_fields(witnesses)
     coupling.charge(budget)
     coupling.require_stochastic()
     product, labels = weighted_product(coupling)
     process = verify_process(product, fields, budget)
     uniform = _uniform_process(coupling, process, fields["uniform"], budget)
     uniform_mixing = uniform.mixing if uniform else None
-    radius, learning = _window_claims(coupling, process, labels, question, fields, budget)
+    poisson = _poisson(process, labels, question, fields["poisson"], budget)
+    inputs = Inputs("controlled", question, process.geometry, budget, None, poisson, labels)
+    trivial_square = _trivial_square(question, coupling.epsilon)
+    derived = derive_process(coupling.environment.model, process, inputs, fields, trivial_square)
     theorem6 = None
     if not fields["theorem6"].is_null:
         fields["theorem6"].fields()
         theorem6 = _theorem6_claims(coupling, process.mixing, uniform_mixing, question, budget)
-    radii = dict.fromkeys(TRAJECTORY_RADII) | {"martingale": radius}
-    ids = {
-        "project.cones": process.signed or (uniform and uniform.signed),
-        "project.mixing": process.mixing or uniform_mixing,
-        "spectral.lemma4" if process.signed else "spectral.lemma2": process.mixing,
+    used = {
+        "project.cones": uniform and uniform.signed,
+        "project.mixing": uniform_mixing,
         "spectral.theorem6.repaired": theorem6,
-        **dict.fromkeys(("project.controlled.martingale", "project.martingale"), radius),
-        **dict.fromkeys(("cited.pinelis", "cited.freedman"), radius),
-        **dict.fromkeys(("project.rank", "cited.weyl"), learning["rank"]),
-        "project.prediction": learning["prediction_radius"],
+        "project.controlled.martingale": poisson,
     }
-    return {
-        "states": process.geometry.model.states,
-        "period": process.period,
-        "mixing": process.mixing and process.mixing.claims(),
-        **radius_claims(radii, question, _trivial_square(question, coupling.epsilon)),
-        "entry_radius": None,
-        "any_start_radius": upper_claim(radius and radius(question.length)),
-        **learning,
-        "controlled": {
-            "order": coupling.order,
-            "epsilon": Lower(coupling.epsilon),
-            "uniform_mixing": uniform_mixing and uniform_mixing.claims(),
-            "theorem6": theorem6,
-        },
-        "assumes": AtLeast(tuple(sorted(name for name, used in ids.items() if used))),
-    }
+    ids = {*derived.claims.assumes.names, *(name for name in used if used[name])}
+    uniform_claims = uniform_mixing.claims() if uniform_mixing else None
+    controlled = ControlledClaims(coupling.order, Lower(coupling.epsilon), uniform_claims, theorem6)
+    claims = replace(derived.claims, controlled=controlled, assumes=AtLeast(tuple(sorted(ids))))
+    return replace(derived, coupling=coupling, claims=claims, work=budget.spent)
+
+
+def _witness_fields(witnesses: Node) -> dict[str, Node]:
+    """Here `poisson` itself asks for the martingale radius, and `psi` stands beside it."""
+    radii = set(witness_names("controlled")) - {"martingale"}
+    own = ("uniform", "poisson", "psi", "spectrum", "theorem6")
+    fields = witnesses.fields(optional=(*PROCESS_WITNESSES, *own, *radii))
+    if not fields["poisson"].is_null:
+        return fields | {"martingale": Node({"psi": fields["psi"].value}, witnesses.place)}
+    if not fields["psi"].is_null:
+        fields["psi"].fail("it needs the witness `poisson`")
+    return fields | {"martingale": Node(None)}
 
 
 def _parse(model: Node, query: Node) -> tuple[Coupling, Query]:
-    members = query.members()
-    if "policy" not in members:
+    policy, rest = query.split("policy")
+    if policy.is_null:
         query.fail("the field 'policy' is missing")
-    coupling = parse_coupling(model, members.pop("policy"))
-    rest = Node({name: member.value for name, member in members.items()}, query.place)
+    coupling = parse_coupling(model, policy)
     question = parse_query(rest, coupling.environment.model.alphabet)
     if question.strings:
         query.fail("an environment has no strings")
@@ -140,34 +126,17 @@ def _uniform_process(
     return verify_process(uniform.product, witness.fields(optional=PROCESS_WITNESSES), budget)
 
 
-def _window_claims(
-    coupling: Coupling,
-    process: Process,
-    labels: Labels | None,
-    query: Query,
-    fields: dict[str, Node],
-    budget: Budget,
-) -> tuple[Radius | None, Claims]:
-    """The radius of the estimator with logged states, and what it says of learning."""
-    learning: Claims = dict.fromkeys(("rank", "sigma_n", "rank_length", "prediction_radius"))
-    if fields["poisson"].is_null:
-        for name in ("psi", "spectrum"):
-            if not fields[name].is_null:
-                fields[name].fail("it needs the witness `poisson`")
-        return None, learning
+def _poisson(
+    process: Process, labels: Labels | None, query: Query, witness: Node, budget: Budget
+) -> Poisson | None:
+    if witness.is_null:
+        return None
     chain = process.geometry.probabilistic
     if labels is None:
         raise Rejected("query.policy: some action has probability zero, so no radius applies")
     if chain is None:
-        raise Rejected(f"{fields['poisson'].place}: no equivalent probabilistic automaton is shown")
-    poisson = weighted_poisson(chain, labels, query, fields["poisson"], budget)
-    martingale = martingale_of(weighted_steps(poisson, labels, budget), fields["psi"])
-    radius = partial(martingale.radius, delta=query.delta)
-    if not fields["spectrum"].is_null:
-        ranked = coupling.environment.model
-        if spectrum := spectrum_of(poisson, query.length, fields["spectrum"], budget, ranked):
-            learning = learning_claims(spectrum, poisson, radius, query.length)
-    return radius, learning
+        raise Rejected(f"{witness.place}: no equivalent probabilistic automaton is shown")
+    return weighted_poisson(chain, labels, query, witness, budget)
 
 
 def _trivial_square(query: Query, epsilon: fmpq) -> fmpq:
@@ -180,7 +149,7 @@ def _trivial_square(query: Query, epsilon: fmpq) -> fmpq:
 
 def _theorem6_claims(
     coupling: Coupling, mixing: Mixing | None, uniform: Mixing | None, query: Query, budget: Budget
-) -> Claims:
+) -> Theorem6Claims:
     epsilon, block = coupling.epsilon, query.block
     if epsilon == 0 or mixing is None or uniform is None:
         raise Rejected("witnesses.theorem6: it needs exploration, and both mixing rates")
@@ -189,11 +158,11 @@ def _theorem6_claims(
     sizes = block.window, block.entries, epsilon, kappa, query.length
     rates = (mixing.constant, mixing.theta), (uniform.constant, uniform.theta)
     theorem = Theorem6(*sizes, query.delta, *rates, targets.mass, targets.uniform_mass)
-    return {
-        "kappa": str(kappa),
-        "printed": Upper(theorem.printed()),
-        "printed_status": "refuted",
-        "repaired": upper_claim(theorem.repaired()),
-        "sure": Upper(sure_radius(*sizes)),
-        "signal": Upper(targets.signal),
-    }
+    return Theorem6Claims(
+        kappa=str(kappa),
+        printed=Upper(theorem.printed()),
+        printed_status="refuted",
+        repaired=upper_claim(theorem.repaired()),
+        sure=Upper(sure_radius(*sizes)),
+        signal=Upper(targets.signal),
+    )

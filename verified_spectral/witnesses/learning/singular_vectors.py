@@ -4,16 +4,14 @@ import numpy as np
 from flint import arb_mat
 
 from verified_spectral.automata.minimisation import forward_span, mirrored
-from verified_spectral.checker.arithmetic.budget import Budget
 from verified_spectral.checker.inputs.model import Model
 from verified_spectral.checker.inputs.parsing import Node
 from verified_spectral.checker.learning.rank import PURPOSE as RANK_PURPOSE
 from verified_spectral.checker.learning.rank import rank_bound
 from verified_spectral.checker.learning.singular_values import (
-    PURPOSE,
     average_weights,
+    charge_spectrum,
     hankel_rows,
-    spectrum_work,
 )
 from verified_spectral.checker.radii.poisson import Poisson
 from verified_spectral.witnesses.learning.ranks import hankel_ranks
@@ -25,8 +23,17 @@ _RESOLUTION = 1e-13
 
 def spectrum_witness(
     poisson: Poisson, length: int, search: Search, ranked: Model | None = None
+) -> Witness:
+    """The witness `spectrum` under its key, or nothing. See the checker's `spectrum_of`."""
+    with search.unless_too_costly("σ_n"):
+        if witness := _spectrum(poisson, length, search, ranked):
+            return {"spectrum": witness}
+    return {}
+
+
+def _spectrum(
+    poisson: Poisson, length: int, search: Search, ranked: Model | None
 ) -> Witness | None:
-    """`ranked` is as in the checker's `spectrum_of`."""
     model, block = ranked or poisson.model, poisson.block
     rank, stationary_rank = hankel_ranks(model)
     if ranked is not None:
@@ -45,7 +52,7 @@ def spectrum_witness(
     if rank > min(len(inner), len(block.suffixes)):
         search.notices.append(f"{too_small}. Use longer prefixes and suffixes.")
         return None
-    search.budget.spend(spectrum_work(poisson, rank, length), PURPOSE)
+    charge_spectrum(poisson, rank, length, search.budget)
     weights = average_weights(poisson, length)
     average = _singular_vectors(hankel_rows(poisson, weights, inner), rank)
     stationary = _singular_vectors(hankel_rows(poisson, poisson.centres, inner), rank)
@@ -56,7 +63,7 @@ def spectrum_witness(
     witness: Witness = {"average": average, "stationary": stationary}
     if rank < model.states:
         work = 300 * len(model.alphabet) * model.states**3
-        Budget(search.budget.left).spend(work, RANK_PURPOSE)
+        search.budget.require(work, RANK_PURPOSE)
         for name, side in (("forward", model), ("backward", mirrored(model))):
             witness[name] = [[str(x) for x in entries] for entries in forward_span(side).tolist()]
         spans = Node(witness["forward"]), Node(witness["backward"])

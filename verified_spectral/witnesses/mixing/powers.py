@@ -8,14 +8,10 @@ import numpy as np
 from flint import fmpq, fmpq_mat
 
 from verified_spectral.checker.arithmetic.budget import Budget, TooMuchWork
+from verified_spectral.checker.arithmetic.costs import MEDIUM_SCALE, SMALL_SCALE, power_step
 from verified_spectral.checker.inputs.limits import MAX_LENGTH
 from verified_spectral.checker.inputs.model import Model
-from verified_spectral.checker.mixing.powers import (
-    MEDIUM_SCALE,
-    SMALL_SCALE,
-    least_overlap,
-    step_work,
-)
+from verified_spectral.checker.mixing.powers import least_overlap
 from verified_spectral.core.matrices import FloatArray, float_matrix
 from verified_spectral.witnesses.radii.poisson import fundamental, midpoint
 from verified_spectral.witnesses.search import Search, Witness
@@ -77,8 +73,9 @@ def power_schedule(model: Model, search: Search) -> Schedule:
     """For an aperiodic chain with one closed class. Raises `TooMuchWork` if it is too large."""
     states = model.states
     # Half of the budget is left for the other bounds.
-    allowance = search.budget.left // 2
-    Budget(allowance).spend(4 * step_work(states, SMALL_SCALE), PURPOSE)
+    allowance = Budget(search.budget.left // 2)
+    allowance.require(4 * power_step(states, SMALL_SCALE), PURPOSE)
+    search.budget.announce(PURPOSE)
     powers = _FloatPowers(model)
     horizon, least_sum = 1, 1.0
     while 1 - powers.overlap(horizon) > _LAST_MU:
@@ -86,15 +83,15 @@ def power_schedule(model: Model, search: Search) -> Schedule:
         horizon *= 2
         if horizon > MAX_LENGTH >> 8:
             raise TooMuchWork("the chain mixes too slowly for the limit on lengths")
-        Budget(allowance).spend(2 * horizon.bit_length() * step_work(states, SMALL_SCALE), PURPOSE)
+        allowance.require(2 * horizon.bit_length() * power_step(states, SMALL_SCALE), PURPOSE)
 
     stationary = _stationary(model, powers, horizon)
     scale = _scale(model, horizon, stationary)
-    work = step_work(states, scale)
+    work = power_step(states, scale)
     # The checker's squarings and its two bisections for the mixing time.
     overhead = 3 * horizon.bit_length() + 2
-    steps = allowance // work - overhead
-    Budget(allowance).spend((overhead + 4) * work, PURPOSE)
+    steps = allowance.left // work - overhead
+    allowance.require((overhead + 4) * work, PURPOSE)
     loss = _SKIPPING_LOSS
     if steps < min(horizon, 4 / loss):
         loss = 4 / steps
@@ -111,7 +108,7 @@ def power_schedule(model: Model, search: Search) -> Schedule:
         overlaps[-1] = (horizon, powers.overlap(horizon))
     search.budget.left -= (len(overlaps) + overhead) * work
     search.need_extra_bits(2 * horizon.bit_length())
-    witness = {
+    witness: Witness = {
         "scale": str(scale),
         "exponents": [exponent for exponent, _ in overlaps[1:]],
         "stationary": [str(weight) for weight in stationary],

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from verified_spectral.automata import Automaton
 from verified_spectral.automata.minimisation import minimise
 from verified_spectral.automata.structure import source_indices
+from verified_spectral.checker import precision
 from verified_spectral.checker.arithmetic.graph import closed_classes, period
-from verified_spectral.checker.certificate import precision
 from verified_spectral.checker.inputs.model import Model, apply, dot
 from verified_spectral.checker.inputs.parsing import Node
 from verified_spectral.checker.inputs.query import Query
@@ -19,7 +19,14 @@ from verified_spectral.core.weighted import model_of, origin_of
 from verified_spectral.core.words import encode_words, spell
 from verified_spectral.witnesses.mixing.powers import power_schedule
 from verified_spectral.witnesses.mixing.rate import rate_witness
-from verified_spectral.witnesses.search import NoAnswer, Refutation, Search, Witness
+from verified_spectral.witnesses.search import (
+    ESTIMATE_BITS,
+    Counterexample,
+    NoAnswer,
+    Refutation,
+    Search,
+    Witness,
+)
 
 
 @dataclass(frozen=True)
@@ -29,7 +36,9 @@ class FoundProcess:
     witnesses: Witness
 
 
+@precision(ESTIMATE_BITS)
 def process_witnesses(automaton: Automaton, query: Query, search: Search) -> FoundProcess:
+    """The witnesses `cones`, `powers` and `rate` of `automaton`; `query` guides the last."""
     require_normalised(automaton)
     model = model_of(automaton)
     if not model.has_probabilistic_form:
@@ -50,7 +59,7 @@ def process_witnesses(automaton: Automaton, query: Query, search: Search) -> Fou
     return FoundProcess(geometry_of(model, Node(None), search.budget), witnesses)
 
 
-def classes_witness(automaton: Automaton, classes: Iterable[Iterable[int]]) -> Witness:
+def classes_witness(automaton: Automaton, classes: Iterable[Iterable[int]]) -> Counterexample:
     """With the states numbered as in the model's file."""
     numbering = source_indices(automaton)
     return {"closed_classes": [[numbering[state] for state in states] for states in classes]}
@@ -82,6 +91,7 @@ def _signed(automaton: Automaton, query: Query, search: Search) -> FoundProcess:
     from verified_spectral import cones  # loads the solvers
 
     model = model_of(automaton)
+    search.budget.announce("the search for a cone")
     outcome = cones.find_cone(automaton, budget=search.seconds)
     if isinstance(outcome, cones.Undecided):
         raise NoAnswer(

@@ -7,7 +7,8 @@ import numpy as np
 from flint import fmpq
 
 from verified_spectral.checker.inputs.query import Query
-from verified_spectral.checker.radii.formulas import theorem3_radius
+from verified_spectral.checker.radii.poisson import Falling
+from verified_spectral.checker.radii.theorem3 import Theorem3
 from verified_spectral.common.arguments import exact
 from verified_spectral.witnesses.search import Witness
 
@@ -36,10 +37,10 @@ def rate_witness(overlaps: Sequence[tuple[int, float]], query: Query) -> Witness
         log_constant = float(np.max((log_held + rate * (exponents - 1))[: index + 1]))
         constant, theta = exact(math.exp(min(log_constant, 500))), 1 - exact(-math.expm1(-rate))
         block = query.block
-        mass = fmpq(block.layers)
-        bound = theorem3_radius(
-            block.window, block.dimension, mass, constant, theta, query.length, query.delta
+        theorem = Theorem3(
+            block.window, block.dimension, Falling(fmpq(block.layers)), constant, theta
         )
+        bound = theorem.radius(query.length, query.delta)
         # A later power must gain more than rounding noise to be preferred.
         return bound * (1 + fmpq(index, 10**9))
 

@@ -4,11 +4,10 @@ from dataclasses import dataclass
 
 from flint import arb, arb_mat, fmpq, fmpz
 
+from verified_spectral.checker import precision
+from verified_spectral.checker.arithmetic import costs
 from verified_spectral.checker.arithmetic.balls import column, identity, largest, row
-from verified_spectral.checker.arithmetic.budget import Budget
-from verified_spectral.checker.certificate import precision
 from verified_spectral.checker.inputs.model import Model
-from verified_spectral.checker.radii.poisson import poisson_work
 from verified_spectral.witnesses.search import Search, Witness
 
 # The residual is about 10^-DECIMALS, and its root is a floor under the variance radius.
@@ -45,7 +44,7 @@ def fundamental(model: Model) -> Fundamental | None:
 def poisson_witness(model: Model, words: int, length: int, search: Search) -> Witness | None:
     """Raises `TooMuchWork`, before solving, where the checker would refuse the witness."""
     with precision(search.precision):
-        Budget(search.budget.left).spend(poisson_work(model.states, words), "Poisson's equation")
+        search.budget.require(costs.poisson(model.states, words), "Poisson's equation")
     solution = fundamental(model)
     if solution is None:
         return None

@@ -1,55 +1,49 @@
 """All the witnesses for learning an environment from one trajectory under a policy."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
 from verified_spectral.automata.automaton import automaton_of
 from verified_spectral.automata.coupling import couple
 from verified_spectral.automata.environment import Environment
+from verified_spectral.automata.policy import Policy
 from verified_spectral.automata.step_model import conditional_document
+from verified_spectral.checker import precision
 from verified_spectral.checker.arithmetic.budget import TooMuchWork
-from verified_spectral.checker.certificate import precision
 from verified_spectral.checker.inputs.environment import Coupling
 from verified_spectral.checker.inputs.model import Model
 from verified_spectral.checker.inputs.parsing import Node
 from verified_spectral.checker.inputs.query import Query
+from verified_spectral.checker.radii.rule import Inputs
 from verified_spectral.checker.radii.theorem6 import KAPPA_EPSILON, targets_of
 from verified_spectral.checker.radii.windows import Labels
 from verified_spectral.checker.scenarios.controlled import (
     uniform_coupling,
     weighted_poisson,
     weighted_product,
-    weighted_steps,
 )
 from verified_spectral.core.basis import Basis, block_of
 from verified_spectral.core.weighted import Origin, model_of, origin_of
-from verified_spectral.formats.models.controlled import load_policy
+from verified_spectral.witnesses.document import Certified, certified, query_document
 from verified_spectral.witnesses.learning.singular_vectors import spectrum_witness
 from verified_spectral.witnesses.mixing.process import FoundProcess, process_witnesses
-from verified_spectral.witnesses.radii.martingale import psi_witness
+from verified_spectral.witnesses.radii.martingale import martingale_witness
 from verified_spectral.witnesses.radii.poisson import poisson_witness
+from verified_spectral.witnesses.radii.table import radius_witnesses
 from verified_spectral.witnesses.search import NoAnswer, Refutation, Search, Witness
 
 _SHORTER_LENGTHS = ((2, 1), (1, 1), (1, 0))
 
 
-@dataclass(frozen=True)
-class FoundControlled:
-    model: Witness
-    # The keys that the query gains.
-    query: Witness
-    witnesses: Witness
-    repaired: bool
-    # The basis, if it is shorter than the query's.
-    shortened: Basis | None
+def certify_controlled(
+    environment: Environment, policy: Policy | None, query: Query, search: Search, *, shorten: bool
+) -> Certified:
+    """The certificate of `environment` under `policy`, or under uniform actions for None.
 
-
-def controlled_witnesses(
-    environment: Environment, policy: object, query: Query, search: Search, *, shorten: bool
-) -> FoundControlled:
-    """With `shorten`, the query's basis gives way to a shorter one if only that gets a radius."""
-    coupled = couple(environment, load_policy(policy))
+    With `shorten`, the basis of `query` gives way to a shorter one if only that gets a radius.
+    """
+    coupled = couple(environment, policy)
     coupling = coupled.coupling
     search.notices += [notice for notice in coupled.origin.notices if notice not in search.notices]
     coupling.charge(search.budget)
@@ -68,7 +62,7 @@ def controlled_witnesses(
         )
     else:
         with search.unless_too_costly("the martingale radius"):
-            add = partial(_add_martingale, witnesses, coupling, process, labels)
+            add = partial(_add_radii, witnesses, coupling, process, labels)
             shortened = _first_affordable(add, query, search, environment.alphabet, shorten)
             query = replace(query, block=block_of(shortened)) if shortened else query
         if uniform and "rate" in uniform.witnesses and "rate" in witnesses:
@@ -78,12 +72,12 @@ def controlled_witnesses(
                 witnesses["theorem6"] = {}
     if "rate" not in witnesses and "poisson" not in witnesses:
         raise NoAnswer("Neither mixing constants nor a radius were found.")
-    return FoundControlled(
-        conditional_document(coupling.environment, "environment"),
-        {"policy": conditional_document(coupling.policy, "policy")},
-        witnesses,
-        coupled.origin.repaired,
-        shortened,
+    model = conditional_document(coupling.environment, "environment")
+    question = query_document(query, environment.alphabet)
+    question["policy"] = conditional_document(coupling.policy, "policy")
+    repaired = coupled.origin.repaired
+    return replace(
+        certified(model, question, witnesses, search, repaired=repaired), shortened=shortened
     )
 
 
@@ -162,7 +156,7 @@ def _first_affordable(
     return basis
 
 
-def _add_martingale(
+def _add_radii(
     witnesses: Witness,
     coupling: Coupling,
     process: FoundProcess,
@@ -183,12 +177,12 @@ def _add_martingale(
     search.precision += heaviest.bit_length()
     with precision(search.precision):
         poisson = weighted_poisson(chain, labels, query, Node(solution), search.budget)
+        inputs = Inputs("controlled", query, process.geometry, search.budget, None, poisson, labels)
+        # Here the checker derives the martingale radius whenever `poisson` is given.
         try:
-            psi = psi_witness(weighted_steps(poisson, labels, search.budget), poisson)
+            martingale = martingale_witness(inputs, search) or {}
         except TooMuchWork as error:
             raise TooMuchWork(f"{error}; shorter prefixes or suffixes cost far less") from None
-        witnesses |= {"poisson": solution, "psi": psi}
-        with search.unless_too_costly("σ_n"):
-            ranked = coupling.environment.model
-            if spectrum := spectrum_witness(poisson, query.length, search, ranked):
-                witnesses["spectrum"] = spectrum
+        witnesses |= {"poisson": solution, "psi": martingale.get("psi")}
+        witnesses |= radius_witnesses(inputs, search, found=["martingale"])
+        witnesses |= spectrum_witness(poisson, query.length, search, coupling.environment.model)

@@ -3,8 +3,9 @@
 from typing import Any
 
 import numpy as np
-from flint import arb_mat, ctx, fmpq, fmpq_mat
+from flint import arb_mat, fmpq, fmpq_mat
 
+from verified_spectral.checker import precision
 from verified_spectral.checker.cones.algebra import Dense, column
 from verified_spectral.cones.search.coordinates import spanning_vectors
 from verified_spectral.cones.search.polyhedral.fitting import SimplexFit
@@ -133,7 +134,7 @@ def _slopes(fit: SimplexFit, states: FloatArray, zeros: Any) -> FloatArray:
 def _magnified_weights(fit: SimplexFit, states: fmpq_mat, bits: int) -> FloatArray:
     """2^bits times the weights, so that those near 0 do not underflow."""
     exact, size = fit.space.exact, fit.space.size
-    with ctx.workprec(bits + 200):
+    with precision(bits + 200):
         rows = arb_mat(states)
         inverse = rows.inv() * 2**bits
         images = [*(rows * arb_mat(matrix) for matrix in exact.matrices), arb_mat(exact.initial)]
