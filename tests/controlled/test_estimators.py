@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from tests.controlled import pairs
+from tests.paths import CASES
 from verified_spectral import Basis, InputError, Policy, hankel, learn, load, simulate
 from verified_spectral.automata.log import Log
 from verified_spectral.learning.controlled.action_probabilities import ESTIMATORS, weighting
@@ -119,6 +120,26 @@ def test_states_alone_are_enough():
     assert learned.states == 2
     assert trace_error(learned, environment) < 0.02
     assert "frequency" in learned.notices[0]
+
+
+def test_an_observation_that_follows_its_action_does_not_weight_it():
+    log = replace(simulate(CASES / "controlled/switch.pomdp", 50_000, seed=0), probabilities=None)
+    learned = learn(log)
+    assert learned.predict(["press"])["on",] == pytest.approx(0.9, abs=0.02)
+    assert "give --policy" in learned.notices[1]
+    # The same switch, with each observation in the row before the next action.
+    shifted = {"observation": log.symbols[:-1] // 2, "action": log.symbols[1:] % 2}
+    learned = learn(shifted | {"state": log.states[1:]})
+    assert learned.predict(["0"], history=[("1", "0")])["0",] == pytest.approx(0.9, abs=0.02)
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("order", ORDERS)
+def test_frequencies_find_the_true_probabilities_in_both_orders(order, seed):
+    environment, policy = pairs.random_pair(order, seed=seed)
+    log = simulate(environment, 100_000, seed=0, policy=policy)
+    found = weighting(replace(log, probabilities=None), None)
+    assert np.abs(found.chances - log.probabilities).mean() < 0.01
 
 
 def test_a_policy_that_is_not_uniform_is_noticed():

@@ -4,22 +4,17 @@ A run's seed depends on its number alone, and its linear algebra uses one thread
 the results do not depend on where or how often it is run.
 """
 
-import gc
-import multiprocessing
-import os
 import pickle
 import signal
-import sys
-import threading
-import time
 import warnings
-from collections.abc import Callable, Generator, Iterator
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Future, wait
-from contextlib import closing, contextmanager, nullcontext, suppress
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import BrokenExecutor, CancelledError
+from contextlib import closing, suppress
 from dataclasses import dataclass
-from itertools import islice
-from typing import Any, Generic, TypeVar
+from functools import lru_cache
+from typing import Any, TypeVar
 
+import cloudpickle
 import numpy as np
 from threadpoolctl import threadpool_limits
 
@@ -28,28 +23,34 @@ from verified_spectral.common.errors import InputError
 from verified_spectral.numerics.samplers import Seed, seed_sequence
 
 Result = TypeVar("Result")
-Finished = Generator[tuple[range, list[Any]], None, None]
+# Each batch's results, by the number of the run.
+Finished = Generator[dict[int, Any], None, None]
 
 # Enough batches to keep the workers evenly busy, and few enough that messages cost nothing.
 _BATCHES_PER_WORKER = 40
-# Pools in a row that may die with no batch finished, before the task itself is blamed.
-_MOST_FRUITLESS_POOLS = 4
-# A forked worker inherits the imports and the compiled code, which saves it a second or two. Only
-# on Linux do the system's libraries allow that.
-_FORKS = sys.platform == "linux"
+# The task is blamed after this many pools in a row die with no batch finished.
+_MOST_FAILED_POOLS = 4
 _CONNECTION_SECONDS = 10
 _WORKER_WAIT_SECONDS = 60
 _KILLS_WORKERS = "a run keeps killing its worker process; it may crash, or run out of memory"
 
 
+class _NotPortable(Exception):
+    """Another process cannot be given the task."""
+
+
 @dataclass(frozen=True)
-class _Job(Generic[Result]):
-    task: Callable[[np.random.SeedSequence], Result]
+class _Job:
+    task: Callable[[np.random.SeedSequence], Any]
     root: np.random.SeedSequence
 
-    def run(self, number: int) -> Result:
-        key = (*self.root.spawn_key, number)
-        return self.task(np.random.SeedSequence(self.root.entropy, spawn_key=key))
+    def run(self, numbers: Sequence[int]) -> dict[int, Any]:
+        entropy, key = self.root.entropy, self.root.spawn_key
+        with threadpool_limits(1):
+            return {
+                number: self.task(np.random.SeedSequence(entropy, spawn_key=(*key, number)))
+                for number in numbers
+            }
 
 
 def run_all(
@@ -66,128 +67,91 @@ def run_all(
     `jobs` is the number of processes, or −1 for one a core. `scheduler` is the address of a Dask
     scheduler, whose workers are used instead. `advance(k)` is told when k more runs have finished.
     """
-    runs = whole(runs, "runs", least=0)
-    workers = min(_worker_count(jobs), runs)
-    job = _Job(task, seed_sequence(seed))
-    if scheduler is not None:
-        finished = _on_cluster(job, runs, scheduler)
-    elif workers > 1:
-        finished = _in_processes(job, runs, workers)
-    else:
-        finished = _in_this_process(job, runs)
-    results: dict[int, Result] = {}
-    with closing(finished):
-        for batch, values in finished:
-            results.update(zip(batch, values, strict=True))
-            if advance is not None:
-                advance(len(batch))
-    return [results[number] for number in range(runs)]
-
-
-def _worker_count(jobs: int) -> int:
-    if jobs != -1:
-        return whole(jobs, "jobs", least=1, most=1024)
     from joblib import cpu_count
 
-    return int(cpu_count())
+    workers = cpu_count() if jobs == -1 else whole(jobs, "jobs", least=1, most=1024)
+    job, numbers = _Job(task, seed_sequence(seed)), range(whole(runs, "runs", least=0))
+    if scheduler is None:
+        finished = _on_this_machine(job, numbers, min(workers, len(numbers)))
+    else:
+        finished = _on_cluster(job, numbers, scheduler)
+    results: dict[int, Result] = {}
+    with closing(finished):
+        for batch in finished:
+            results |= batch
+            if advance is not None:
+                advance(len(batch))
+    return [results[number] for number in numbers]
 
 
-def _batches(runs: int, workers: int) -> list[range]:
-    size = max(1, runs // (workers * _BATCHES_PER_WORKER))
-    return [range(start, min(start + size, runs)) for start in range(0, runs, size)]
+def _batches(numbers: Sequence[int], workers: int) -> list[Sequence[int]]:
+    size = max(1, len(numbers) // (workers * _BATCHES_PER_WORKER))
+    return [numbers[start : start + size] for start in range(0, len(numbers), size)]
 
 
-def _in_this_process(job: _Job[Any], runs: int) -> Finished:
-    with threadpool_limits(1):
-        for number in range(runs):
-            yield range(number, number + 1), [job.run(number)]
-
-
-def _in_processes(job: _Job[Any], runs: int, workers: int) -> Finished:
+def _on_this_machine(job: _Job, numbers: range, workers: int) -> Finished:
     """A pool that loses a worker is replaced, and the new one takes over the unfinished runs."""
-    waiting = dict.fromkeys(_batches(runs, workers))
-    fruitless = 0
-    while waiting:
-        if fruitless == _MOST_FRUITLESS_POOLS:
-            raise InputError(_KILLS_WORKERS)
-        fruitless += 1
-        with suppress(BrokenExecutor), closing(_in_one_pool(job, list(waiting), workers)) as pool:
-            for batch, values in pool:
-                yield batch, values
-                del waiting[batch]
-                fruitless = 0
-
-
-def _in_one_pool(job: _Job[Any], batches: list[range], workers: int) -> Finished:
-    """Hands over no more batches than the pool can queue: with a backlog, killing it fails."""
-    pool, unsent = _new_pool(job, workers), iter(batches)
-    sent: dict[Future[list[Any]], range] = {}
+    waiting, failed = set(numbers), 0
     try:
-        while True:
-            with _forking() if _FORKS else nullcontext():
-                for batch in islice(unsent, 2 * workers - len(sent)):
-                    sent[pool.submit(_run_adopted, batch)] = batch
-            if not sent:
-                return
-            for future in wait(sent, return_when=FIRST_COMPLETED).done:
-                yield sent.pop(future), future.result()
-    finally:
-        # A batch that was handed over a moment ago is a backlog too, until the pool has queued it.
-        wait([future for future in sent if not future.running()], timeout=0.1)
-        pool.shutdown(kill_workers=bool(sent))
+        while waiting and workers > 1:
+            if (failed := failed + 1) > _MOST_FAILED_POOLS:
+                raise InputError(_KILLS_WORKERS)
+            with suppress(BrokenExecutor), closing(_in_pool(job, sorted(waiting), workers)) as pool:
+                for batch in pool:
+                    yield batch
+                    waiting, failed = waiting - batch.keys(), 0
+    except _NotPortable as error:
+        warnings.warn(
+            f"The runs use one process, since no other can take them: {error}", stacklevel=1
+        )
+    yield from map(job.run, _batches(sorted(waiting), 1))
 
 
-@contextmanager
-def _forking() -> Iterator[None]:
-    """Workers start with Ctrl-C blocked, or one that is caught starting would print a traceback."""
-    previous = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+def _in_pool(job: _Job, numbers: Sequence[int], workers: int) -> Finished:
+    """The workers are new processes: a fork would inherit the locks of the caller's threads."""
+    from joblib import Parallel, delayed
+
     try:
-        with warnings.catch_warnings():
-            # The only other thread draws the progress bar, which no worker touches.
-            warnings.filterwarnings("ignore", ".*use of fork", DeprecationWarning)
-            yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, previous)
-
-
-def _new_pool(job: _Job[Any], workers: int) -> Any:
-    from joblib import wrap_non_picklable_objects
-    from joblib.externals.loky import ProcessPoolExecutor
-
-    return ProcessPoolExecutor(
+        pickled = cloudpickle.dumps(job)
+    except Exception as error:
+        raise _NotPortable(error) from None
+    pool = Parallel(
         workers,
-        context=multiprocessing.get_context("fork") if _FORKS else None,
-        initializer=_adopt,
-        initargs=(job if _FORKS else wrap_non_picklable_objects(job, keep_wrapper=False),),
+        backend="loky",
+        batch_size=1,
+        return_as="generator_unordered",
+        initializer=_start_worker,
+        initargs=(pickled,),
     )
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", r"\d+ tasks .* (cancelled|not used)")
+        yield from pool(map(delayed(_run_in_worker), _batches(numbers, workers)))
 
 
-_adopted: _Job[Any]
+_workers_job = b""
 
 
-def _adopt(job: _Job[Any]) -> None:
-    global _adopted
-    _adopted = job
-    threadpool_limits(1)
-    # Collecting the inherited objects would copy every page that they lie on.
-    gc.freeze()
+def _start_worker(pickled: bytes) -> None:
+    global _workers_job
+    _workers_job = pickled
     # Ctrl-C reaches the whole process group. The parent answers it, and ends the workers.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
 
 
-def _exit_with_parent() -> None:
-    parent = os.getppid()
-    while os.getppid() == parent:
-        time.sleep(1)
-    os._exit(1)
+def _run_in_worker(numbers: Sequence[int]) -> dict[int, Any]:
+    return _load(_workers_job).run(numbers)
 
 
-def _run_adopted(batch: range) -> list[Any]:
-    return [_adopted.run(number) for number in batch]
+@lru_cache(maxsize=1)
+def _load(pickled: bytes) -> _Job:
+    try:
+        job: _Job = pickle.loads(pickled)
+    except Exception as error:
+        raise _NotPortable(error) from None
+    return job
 
 
-def _on_cluster(job: _Job[Any], runs: int, address: str) -> Finished:
+def _on_cluster(job: _Job, numbers: range, address: str) -> Finished:
     try:
         import distributed
     except ImportError:
@@ -206,25 +170,15 @@ def _on_cluster(job: _Job[Any], runs: int, address: str) -> Finished:
         except TimeoutError:
             raise InputError(f"{address} has no workers", place="scheduler") from None
         # Submitted, not scattered: the scheduler can make it again when its holder is lost.
-        shared = client.submit(_load, distributed.protocol.pickle.dumps(job), pure=False)
-        batches = _batches(runs, max(1, sum(client.nthreads().values())))
-        futures = {client.submit(_run_remote, shared, b, pure=False): b for b in batches}
+        shared = client.submit(_load, cloudpickle.dumps(job), pure=False)
+        batches = _batches(numbers, max(1, sum(client.nthreads().values())))
+        futures = [client.submit(_Job.run, shared, batch, pure=False) for batch in batches]
         try:
             for future in distributed.as_completed(futures, loop=client.loop):
-                yield futures[future], future.result()
+                yield future.result()
         except distributed.KilledWorker:
             raise InputError(_KILLS_WORKERS) from None
+        except _NotPortable as error:
+            raise InputError(f"a worker cannot load the task: {error}", place="scheduler") from None
         except CancelledError:
             raise InputError(f"lost the connection to {address}", place="scheduler") from None
-
-
-def _load(pickled: bytes) -> Any:
-    try:
-        return pickle.loads(pickled)
-    except ImportError as error:
-        raise InputError(f"a worker cannot import the task: {error}", place="scheduler") from None
-
-
-def _run_remote(job: _Job[Any], batch: range) -> list[Any]:
-    with threadpool_limits(1):
-        return [job.run(number) for number in batch]

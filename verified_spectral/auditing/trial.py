@@ -80,6 +80,9 @@ class Trial:
     def of_block(self, block: FloatArray, reference: FloatArray) -> Outcome:
         difference = block - reference
         error = np.linalg.norm(difference, 2) if np.isfinite(difference).all() else np.inf
+        if self._exact:
+            # Rounding acts on each entry alone, and weighted entries may pass 1.
+            error = np.nan_to_num(np.max(abs(difference) / np.maximum(1, reference)), nan=np.inf)
         prefixes, suffixes = self._basis.prefixes, self._basis.suffixes
 
         def word_at(index: int) -> Word:

@@ -27,6 +27,8 @@ _ROUNDING = 0.00501
 _SURPRISE = 6.0
 # Rounded probabilities, such as 0.33, move the mean weight by about this much.
 _WEIGHT_ROUNDING = 0.05
+# The causal order is judged on this many steps.
+_TESTED_STEPS = 500_000
 _SAME_POLICY = "are --policy and --explore those of the data?"
 _EXPLORE = "so its effect cannot be learned; collect the data with exploration (--explore)"
 
@@ -183,15 +185,61 @@ def _from_probabilities(log: Log) -> Weighting:
 
 
 def _from_frequencies(log: Log, states: IndexArray) -> Weighting:
-    """Estimates P(a | q, o) by how often the log takes the action there."""
-    width = len(log.actions)
-    codes = states * len(log.observations) * width + log.symbols
-    _, by_step, taken = np.unique(codes, return_inverse=True, return_counts=True)
-    _, by_situation, met = np.unique(codes // width, return_inverse=True, return_counts=True)
-    notices = ["With no policy, each action's probability is its frequency in the logged state."]
-    if len(taken) < width * len(met):
+    """Estimates each action's probability by its frequency, given what the controller knew."""
+    seen, taken = np.divmod(log.symbols, len(log.actions))
+    reacts, sure = _reacts(seen[:_TESTED_STEPS], taken[:_TESTED_STEPS], states[:_TESTED_STEPS])
+    known = _joined(states, seen) if reacts else states
+    notices = [
+        "With no policy, each action's probability is its frequency in the logged state. A row's "
+        f"observation is taken to come {'before' if reacts else 'after'} its action."
+    ]
+    if not sure:
+        notices.append("The log would also fit the other order; if that is yours, give --policy.")
+    if len(np.unique(_joined(known, taken))) < len(log.actions) * len(np.unique(known)):
         notices.append("Some actions never occur in some states, which biases the estimate.")
-    return Weighting("states", taken[by_step] / met[by_situation], notices=tuple(notices))
+    chances = _counts(_joined(known, taken)) / _counts(known)
+    return Weighting("states", chances, notices=tuple(notices))
+
+
+def _reacts(seen: IndexArray, taken: IndexArray, states: IndexArray) -> tuple[bool, bool]:
+    """Whether an action depends on the same row's observation, and whether the log shows that."""
+    pairs = _joined(seen, taken)
+    # Given just what the controller knew, its action is independent of earlier rows.
+    if_blind, if_reacting = (
+        max(_dependence(taken[lag:], pairs[:-lag], known[lag:]) for lag in (1, 2))
+        for known in (states, _joined(states, seen))
+    )
+    if max(if_blind, if_reacting) > _SURPRISE:
+        return if_blind > if_reacting, True
+    # Both orders fit. The environment cannot see the controller's state, so the order is preferred
+    # in which the observation depends far less on it.
+    if_blind, if_reacting = (_dependence(seen, states, given) for given in (taken, 0 * taken))
+    return if_blind > _SURPRISE * max(1, if_reacting), _dependence(taken, seen, states) < _SURPRISE
+
+
+def _dependence(first: IndexArray, second: IndexArray, given: IndexArray) -> float:
+    """Pearson's χ² for two columns given a third, in standard deviations above its mean."""
+    rows, columns = _joined(given, first), _joined(given, second)
+    # Each step stands for its cell of the table, so no empty cell is stored.
+    total, row, column = _counts(given), _counts(rows), _counts(columns)
+    statistic = np.sum(_counts(_joined(rows, second)) * total / (row * column) - 1)
+    heights, widths = (np.bincount(_ranks(given), 1 / part) for part in (row, column))
+    freedom = np.round((heights - 1) @ (widths - 1))
+    return float((statistic - freedom) / np.sqrt(2 * freedom)) if freedom else 0.0
+
+
+def _ranks(column: IndexArray) -> IndexArray:
+    return np.unique(column, return_inverse=True)[1]
+
+
+def _joined(first: IndexArray, second: IndexArray) -> IndexArray:
+    return _ranks(first) * (int(second.max(initial=0)) + 1) + second
+
+
+def _counts(column: IndexArray) -> FloatArray:
+    """For each step, how many steps have its value."""
+    ranks = _ranks(column)
+    return np.bincount(ranks).astype(np.float64)[ranks]
 
 
 def _uniform_notice(log: Log) -> str:

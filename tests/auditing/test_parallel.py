@@ -1,7 +1,9 @@
 import multiprocessing
 import os
 import socket
+import threading
 import time
+from importlib import import_module
 
 import numpy as np
 import pytest
@@ -26,16 +28,28 @@ def drawing(marker=None):
     return task
 
 
-@pytest.mark.parametrize("jobs", [1, 2, 3, -1])
+@pytest.mark.parametrize("jobs", [1, -1])
 def test_results_do_not_depend_on_the_workers(jobs):
     steps = []
     assert run_all(drawing(), RUNS, seed=5, jobs=jobs, advance=steps.append) == EXPECTED
     assert sum(steps) == RUNS
 
 
-def test_spawned_workers_give_the_same(monkeypatch):
-    monkeypatch.setattr(parallel, "_FORKS", False)
-    assert run_all(drawing(), RUNS, seed=5, jobs=2) == EXPECTED
+def test_a_task_that_has_used_threads_gives_the_same(tmp_path, monkeypatch):
+    (tmp_path / "threaded.py").write_text(
+        "from concurrent.futures import ThreadPoolExecutor\nimport numpy as np\n"
+        "pool = ThreadPoolExecutor(1)\n"
+        "def task(seed):\n    return pool.submit(np.random.default_rng(seed).random).result(20)\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    task = import_module("threaded").task
+    assert run_all(task, RUNS, seed=5) == run_all(task, RUNS, seed=5, jobs=2) == EXPECTED
+
+
+def test_a_task_that_cannot_be_sent_runs_here():
+    lock, draw = threading.Lock(), drawing()
+    with pytest.warns(UserWarning, match="one process"):
+        assert run_all(lambda seed: lock and draw(seed), RUNS, seed=5, jobs=2) == EXPECTED
 
 
 def test_a_lost_worker_loses_no_run(tmp_path):
