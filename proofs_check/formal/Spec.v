@@ -210,25 +210,29 @@ Definition ville_statement : Prop :=
   c * Prob_paths P t start (fun path => exists k, c <= M (path_end P start (firstn k path)))
   <= M start.
 
-(** [cited.freedman]: P(Σ D_k > bern(b, W, x) and Q ≤ W) ≤ e^−x. *)
-Definition freedman_statement : Prop :=
-  forall State Move (P : process State Move) (D : State -> Move -> R) b W x t start,
-  lawful P -> possible P start -> 0 < x ->
-  (forall z, possible P z -> step_mean P z (D z) = 0) ->
-  (forall z m, possible P z -> In m (moves P z) -> Rabs (D z m) <= b) ->
-  Prob_paths P t start (fun path =>
-    along P D start path > bern b W x /\
-    predictable P (fun z m => D z m * D z m) start path <= W)
-  <= exp (- x).
+(** The tail of M where Q ≤ W, in two forms: at a given level e^−x, and at a given r. *)
+Definition bernstein_tail {X} (prob : (X -> Prop) -> R) (M Q : X -> R) (b factor : R) : Prop :=
+  forall W,
+  (forall x, 0 < x -> prob (fun o => M o > bern b W x /\ Q o <= W) <= factor * exp (- x)) /\
+  (forall r, 0 <= r ->
+     prob (fun o => M o >= r /\ Q o <= W) <= factor * exp (- (r * r / (2 * W + 2 * b * r / 3)))).
 
-(** [cited.pinelis]: P(‖Σ D_k‖ > bern(b, W, x) and Q ≤ W) ≤ 2e^−x, in any dimension. *)
+(** [cited.freedman]: for real martingale differences D_k ≤ b, and M = Σ D_k. *)
+Definition freedman_statement : Prop :=
+  forall State Move (P : process State Move) (D : State -> Move -> R) b t start,
+  lawful P -> possible P start ->
+  (forall z, possible P z -> step_mean P z (D z) = 0) ->
+  (forall z m, possible P z -> In m (moves P z) -> D z m <= b) ->
+  bernstein_tail (Prob_paths P t start) (along P D start)
+    (predictable P (fun z m => D z m * D z m) start) b 1.
+
+(** [cited.pinelis]: for vectors of any dimension with ‖D_k‖ ≤ b, and M = ‖Σ D_k‖. *)
 Definition pinelis_statement : Prop :=
   forall State Move (P : process State Move) I (indices : list I) (D : State -> Move -> I -> R)
-    b W x t start,
-  lawful P -> possible P start -> 0 < x ->
+    b t start,
+  lawful P -> possible P start ->
   (forall z i, possible P z -> In i indices -> step_mean P z (fun m => D z m i) = 0) ->
   (forall z m, possible P z -> In m (moves P z) -> norm indices (D z m) <= b) ->
-  Prob_paths P t start (fun path =>
-    norm indices (fun i => along P (fun z m => D z m i) start path) > bern b W x /\
-    predictable P (fun z m => dot indices (D z m) (D z m)) start path <= W)
-  <= 2 * exp (- x).
+  bernstein_tail (Prob_paths P t start)
+    (fun path => norm indices (fun i => along P (fun z m => D z m i) start path))
+    (predictable P (fun z m => dot indices (D z m) (D z m)) start) b 2.

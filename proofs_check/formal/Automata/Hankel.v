@@ -37,7 +37,9 @@ Qed.
 
 Lemma error_exceeds_frobenius a B t r trajectory : error_exceeds a B t r trajectory ->
   r < norm (entries B) (fun uv => Hhat t trajectory uv - Hbar a B t uv).
-Proof. intros Hexceeds. apply Rnot_le_lt. intros Hle. now apply Hexceeds, spectral_le_frobenius. Qed.
+Proof.
+  intros Hexceeds. apply Rnot_le_lt. intros Hle. now apply Hexceeds, spectral_le_frobenius.
+Qed.
 
 Lemma error_exceeds_mono a B t r r' trajectory :
   r <= r' -> error_exceeds a B t r' trajectory -> error_exceeds a B t r trajectory.

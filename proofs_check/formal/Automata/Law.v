@@ -19,7 +19,9 @@ Qed.
 
 Lemma mat_vec_kernel y i :
   mat_vec a (kernel a) y i = sum (symbols a) (fun s => mat_vec a (transition a s) y i).
-Proof. unfold mat_vec, kernel. rewrite sum_swap. apply sum_ext. intros. now rewrite sum_scale_r. Qed.
+Proof.
+  unfold mat_vec, kernel. rewrite sum_swap. apply sum_ext. intros. now rewrite sum_scale_r.
+Qed.
 
 Lemma word_vec_app u v y : word_vec a (u ++ v) y = word_vec a u (word_vec a v y).
 Proof. apply fold_right_app. Qed.

@@ -47,7 +47,8 @@ Proof.
     rewrite exp_term_succ, Rabs_mult. apply Rmult_le_compat; auto using Rabs_pos.
 Qed.
 
-Lemma exp_bernstein x c : Rabs x <= c -> c < 3 -> exp x <= 1 + x + x * x / (2 * (1 - c / 3)).
+Lemma exp_bernstein_abs x c :
+  Rabs x <= c -> c < 3 -> exp x <= 1 + x + x * x / (2 * (1 - c / 3)).
 Proof.
   intros Hx Hc. pose proof (Rabs_pos x) as Habs. set (tail := x * x / (2 * (1 - c / 3))).
   assert (Htail : tail * (1 - c / 3) = x * x / 2) by (unfold tail; field; lra).
@@ -59,6 +60,20 @@ Proof.
   eapply Rle_cv_lim; [|apply (CV_shift' (E1 x) 1), E1_cvg|apply constant_converges].
   intros k. cbv beta. rewrite Nat.add_1_r. specialize (Hpartial k).
   assert (0 <= tail * (c / 3) ^ k) by (apply Rmult_le_pos, pow_le; lra). lra.
+Qed.
+
+(** Below 0 no lower bound on x is needed, since e^x ≤ 1 + x + x²/2 there. *)
+Lemma exp_bernstein x c : x <= c -> 0 <= c < 3 -> exp x <= 1 + x + x * x / (2 * (1 - c / 3)).
+Proof.
+  intros Hx Hc. destruct (Rle_dec 0 x) as [Hsign|Hsign].
+  - apply exp_bernstein_abs; [now rewrite Rabs_pos_eq|apply Hc].
+  - assert (Htaylor : 1 - x + x * x / 2 <= exp (- x)).
+    { eapply Rle_trans; [|apply (taylor_le_exp _ 2); lra]. unfold E1. simpl. lra. }
+    apply (Rmult_le_compat_l _ _ _ (exp_nonneg x)) in Htaylor.
+    rewrite <- exp_plus, Rplus_opp_r, exp_0 in Htaylor.
+    apply Rle_trans with (1 + x + x * x / 2).
+    + apply (Rmult_le_reg_r (1 - x + x * x / 2)); [nra|]. pose proof (pow2_ge_0 (x * x)). lra.
+    + apply Rplus_le_compat_l, Rmult_le_compat_l; [apply Rle_0_sqr|apply Rinv_le_contravar; lra].
 Qed.
 
 (** * cosh √y is convex in y, because each of its terms y^m/(2m)! is *)

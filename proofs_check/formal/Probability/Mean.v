@@ -106,7 +106,7 @@ Qed.
 
 Lemma variance_le f c :
   E (fun x => (f x - E f) * (f x - E f)) <= E (fun x => (f x - c) * (f x - c)).
-Proof. rewrite (mean_square_about f c). pose proof (Rle_0_sqr (E f - c)). unfold Rsqr in *. lra. Qed.
+Proof. rewrite (mean_square_about f c). pose proof (pow2_ge_0 (E f - c)). lra. Qed.
 
 Lemma square_mean_le f : E f * E f <= E (fun x => f x * f x).
 Proof.

@@ -40,8 +40,8 @@ Proof.
       pose proof (dot_expand indices y D 1 1) as Hexpand. rewrite <- !norm_square in Hexpand.
       apply (f_equal (Rmult (rate * rate))) in Hexpand. lra.
   - apply Rplus_le_compat_r, Rmult_le_compat_l; [pose proof (cosh_ge_1 u); lra|].
-    rewrite <- (Rabs_pos_eq _ (norm_nonneg indices D)) in Hb.
-    pose proof (exp_le_kappa b rate _ Hrate Hsmall Hb). rewrite <- norm_square. lra.
+    pose proof (exp_le_kappa b rate _ (Rle_trans _ _ _ (norm_nonneg _ _) Hb) Hrate Hsmall Hb).
+    rewrite <- norm_square. lra.
 Qed.
 
 Section Vectors.
@@ -57,7 +57,8 @@ Let size y := cosh (rate * norm indices y).
 Let square z m := dot indices (D z m) (D z m).
 
 Lemma cosh_growth y z : possible P z ->
-  step_mean P z (fun m => size (add y z m)) <= size y * (1 + kappa b rate * step_mean P z (square z)).
+  step_mean P z (fun m => size (add y z m))
+  <= size y * (1 + kappa b rate * step_mean P z (square z)).
 Proof.
   intros Hz. pose proof (moves_distribution P HP z Hz) as Hmoves.
   assert (Hlinear : step_mean P z (fun m => dot indices y (D z m)) = 0).
@@ -79,9 +80,10 @@ Proof.
   { induction path as [|m path IH]; intros; simpl; rewrite ?IH; unfold add; ring. }
   assert (Hsize : forall y, 0 <= size y).
   { intros y. eapply Rle_trans; [apply Rle_0_1|apply cosh_ge_1]. }
-  replace 2 with (2 * size (fun _ => 0)) by (unfold size; rewrite norm_zero, Rmult_0_r, cosh_0; ring).
-  eapply Rle_trans; [|apply Rmult_le_compat_l; [lra|];
-                      exact (discounted_mean_le P HP add size square _ Hsize cosh_growth t _ _ Hstart)].
+  replace 2 with (2 * size (fun _ => 0))
+    by (unfold size; rewrite norm_zero, Rmult_0_r, cosh_0; ring).
+  pose proof (discounted_mean_le P HP add size square _ Hsize cosh_growth t) as Hdiscounted.
+  eapply Rle_trans; [|apply Rmult_le_compat_l, (Hdiscounted _ _ Hstart); lra].
   unfold Expect_paths. rewrite <- mean_scale_l. apply mean_le; auto using paths_distribution.
   intros path _. rewrite <- Rmult_assoc. apply Rmult_le_compat_r; [apply exp_nonneg|]. unfold size.
   rewrite (norm_ext _ (accumulate _ _ _ _ _) (fun i => along P (fun z m => D z m i) start path))
@@ -92,10 +94,11 @@ End Vectors.
 
 Theorem pinelis : pinelis_statement.
 Proof.
-  intros State Move P I indices D b W x t start HP Hstart Hx Hcentred Hbounded.
-  apply bernstein_tail; auto using paths_distribution.
-  - apply (step_bound_nonneg P HP (fun m => norm indices (D start m)) b start);
-      auto using norm_nonneg.
+  intros State Move P I indices D b t start HP Hstart Hcentred Hbounded.
+  apply tails_from_means; auto using paths_distribution.
+  - apply Rle_trans with (step_mean P start (fun m => norm indices (D start m))).
+    + apply mean_ge_const; auto using moves_distribution, norm_nonneg.
+    + apply mean_le_const; auto using moves_distribution.
   - lra.
   - intros path. apply predictable_nonneg; auto using dot_self_nonneg.
   - intros. now apply pinelis_mean_le.

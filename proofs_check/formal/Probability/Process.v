@@ -54,8 +54,8 @@ Lemma along_le f g : (forall z m, possible P z -> In m (moves P z) -> f z m <= g
   forall t z path, possible P z -> In path (paths P t z) -> along P f z path <= along P g z path.
 Proof. intros Hle. apply paths_induction; simpl; auto using Rle_refl, Rplus_le_compat. Qed.
 
-Lemma along_const c :
-  forall t z path, possible P z -> In path (paths P t z) -> along P (fun _ _ => c) z path = INR t * c.
+Lemma along_const c : forall t z path,
+  possible P z -> In path (paths P t z) -> along P (fun _ _ => c) z path = INR t * c.
 Proof. apply paths_induction; intros; [simpl|rewrite S_INR; simpl]; lra. Qed.
 
 Lemma along_le_const f c t z path :
@@ -67,7 +67,8 @@ Lemma predictable_nonneg square t z path : (forall z m, 0 <= square z m) ->
   possible P z -> In path (paths P t z) -> 0 <= predictable P square z path.
 Proof.
   intros Hsquare Hz Hpath. rewrite <- (Rmult_0_r (INR t)), <- (along_const 0 t z path) by auto.
-  apply (along_le _ _) with (t := t); auto. intros. apply mean_ge_const; auto using moves_distribution.
+  apply (along_le _ _) with (t := t); auto.
+  intros. apply mean_ge_const; auto using moves_distribution.
 Qed.
 
 Lemma martingale_mean_zero D t : (forall z, possible P z -> step_mean P z (D z) = 0) ->
@@ -79,21 +80,13 @@ Proof.
   specialize (IH _ Hnext). unfold Expect_paths in *. simpl.
   rewrite mean_add, IH, mean_const by now apply paths_distribution. ring.
 Qed.
-
-(** A bound on the size of each step is not negative, since some step can be taken. *)
-Lemma step_bound_nonneg (size : Move -> R) b z :
-  possible P z -> (forall m, 0 <= size m) -> (forall m, In m (moves P z) -> size m <= b) -> 0 <= b.
-Proof.
-  intros Hz Hsize Hbound. apply Rle_trans with (step_mean P z size).
-  - apply mean_ge_const; auto using moves_distribution.
-  - apply mean_le_const; auto using moves_distribution.
-Qed.
 End Paths.
 
 Theorem ville : ville_statement.
 Proof.
   intros State Move P M c t start HP Hstart Hpos Hsuper. revert start Hstart.
-  assert (Hreached : forall t z event, possible P z -> c <= M z -> c * Prob_paths P t z event <= M z).
+  assert (Hreached : forall t z event,
+    possible P z -> c <= M z -> c * Prob_paths P t z event <= M z).
   { intros n z event Hz Hc. specialize (Hpos z Hz).
     pose proof (chance_range _ _ (paths_distribution P HP n z Hz) event). unfold Prob_paths. nra. }
   induction t as [|t IH]; intros z Hz; (destruct (Rle_dec c (M z)) as [|Hbelow]; [auto|]).
