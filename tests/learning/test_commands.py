@@ -93,7 +93,7 @@ def test_a_file_is_counted_in_memory_that_does_not_grow(cli):
 @pytest.mark.parametrize("writable", [True, False])
 def test_compiled_code_is_cached_where_it_can_be(tmp_path, writable):
     """A file in place of each cache folder stops even the superuser from writing there."""
-    shutil.copy(ROOT / "verified_spectral" / "support" / "compiled.py", tmp_path)
+    shutil.copy(ROOT / "verified_spectral" / "common" / "compiled.py", tmp_path)
     (tmp_path / "loop.py").write_text(
         "from compiled import compiled\n@compiled\ndef twice(x):\n    return 2 * x\n"
         "print(twice(21), len(twice.stats.cache_hits))"
