@@ -13,11 +13,18 @@ _ID = re.compile(r"[a-z][a-z0-9_-]*(\.[a-z0-9_-]+)+")
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Claim:
-    """One statement.
+    """One statement, with its evidence.
 
-    `evidence` is for the statement itself: where there are steps, it is the step that joins them.
-    `repair` is the true statement that stands beside a false one. A refuted step is replaced in a
-    claim that also lists its repair among the steps.
+    Args:
+        id: Lower-case words joined by dots, such as `mine.lemma1`.
+        source: Where the statement comes from.
+        reading: The statement in words.
+        evidence: What supports or refutes it. If there are steps, this is what joins them.
+        steps: The claims that it rests on. A refuted step is replaced by its repair, if that is
+            listed too.
+        mutants: Wrong variants, which the same evidence must refute.
+        repair: A true statement that can take the place of this one, if it is false.
+        note: What a reader of the source should know: why it fails, or what is unaffected.
     """
 
     id: str
@@ -27,7 +34,6 @@ class Claim:
     steps: Sequence["Claim"] = ()
     mutants: Sequence[Mutant] = ()
     repair: "Claim | None" = None
-    # What a reader of the source should know: why it fails, or what is unaffected.
     note: str = ""
 
     def __post_init__(self) -> None:

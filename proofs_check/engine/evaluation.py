@@ -12,6 +12,7 @@ from typing import Any, TypeAlias
 import sympy
 from flint import arb, fmpq, fmpz
 
+from proofs_check.engine.grammar import unknown_in_relation
 from proofs_check.evidence import Expression, Relation
 from verified_spectral.checker import precision
 
@@ -34,6 +35,9 @@ class Undefined(ArithmeticError):
 
 
 def truth(relation: Relation, point: Point) -> bool:
+    """Whether `relation` holds where its symbols have the exact values in `point`."""
+    if (unknown := unknown_in_relation(relation)) is not None:
+        raise Undefined(f"{unknown} has no exact value here")
     if relation in (sympy.true, sympy.false):
         return bool(relation)
     if isinstance(relation, sympy.And):
@@ -50,6 +54,7 @@ def truth(relation: Relation, point: Point) -> bool:
 
 
 def value(expression: Expression, point: Point) -> Number:
+    """`expression` at `point`: a fraction, or a ball at the current precision."""
     if expression.is_Symbol:
         return number(point[expression])
     if expression.is_Rational:
@@ -69,13 +74,14 @@ def value(expression: Expression, point: Point) -> Number:
         return _extreme(parts, 1 if isinstance(expression, sympy.Max) else -1)
     if isinstance(expression, sympy.exp):
         return fmpq(1) if parts[0] == 0 else arb(parts[0]).exp()
-    if isinstance(expression, sympy.log) and parts[0] > 0:
-        return fmpq(0) if parts[0] == 1 else arb(parts[0]).log()
+    if isinstance(expression, sympy.log) and all(part > 0 for part in parts):
+        logarithm, *base = (fmpq(0) if part == 1 else arb(part).log() for part in parts)
+        return logarithm * _power(base[0], fmpq(-1)) if base else logarithm
     raise Undefined(f"{expression} has no exact value here")
 
 
 def number(quantity: Any) -> Number:
-    """Floats are refused: they would make an exact check approximate."""
+    """`quantity` as a fraction or a ball. A float is refused, since it is not exact."""
     if isinstance(quantity, fmpq | arb):
         return quantity
     if isinstance(quantity, fmpz):

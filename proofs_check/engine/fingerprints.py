@@ -67,7 +67,7 @@ def _parts(value: Any, seen: set[object]) -> Iterator[str]:
 
 
 def _function_parts(function: Any, seen: set[object]) -> Iterator[str]:
-    """Its source, and that of the constants and the neighbouring code which it names."""
+    """The function's source, and that of the constants and the nearby code that it names."""
     if function in seen:
         return
     seen.add(function)
@@ -111,7 +111,7 @@ def _near_functions(values: Iterable[Any], home: str) -> list[Any]:
 
 
 def _is_near(file: str, home: str) -> bool:
-    """Code beside a check defines what it checks; a library is what is being checked."""
+    """Whether code in `file` is part of a check in `home`. Libraries are not: they are checked."""
     return file == home or (file.endswith(".py") and _folder(file) in (_folder(home), _ORACLES))
 
 
@@ -120,7 +120,7 @@ def _folder(file: str) -> str:
 
 
 def _source(function: Any) -> str:
-    """linecache also knows the cells of a notebook."""
+    """The function's text. It comes from linecache, which also holds the cells of a notebook."""
     code = function.__code__
     linecache.checkcache(code.co_filename)
     module = "".join(linecache.getlines(code.co_filename))

@@ -23,13 +23,15 @@ class MutantOutcome:
 
 @dataclass(frozen=True, repr=False)
 class Judgement:
+    """A claim's verdict, and how it came about."""
+
     claim: Claim
     verdict: Verdict
-    # Of the claim's own evidence, which joins its steps if it has any.
+    # The result of the claim's own evidence, which joins its steps if it has any.
     outcome: Outcome
     steps: tuple["Judgement", ...]
     mutants: tuple[MutantOutcome, ...]
-    # The cited results below it.
+    # The ids of the cited results that it rests on.
     conditions: tuple[str, ...]
 
     def __repr__(self) -> str:
@@ -39,7 +41,15 @@ class Judgement:
 def judge(
     claims: Iterable[Claim], *, advance: Callable[[int], None] | None = None
 ) -> dict[str, Judgement]:
-    """Judges these claims, their steps and their repairs, each once. The result is by id."""
+    """Computes the verdict of each claim, and of its steps and its repair.
+
+    Args:
+        claims: The claims to judge.
+        advance: Called with 1 after each claim, to show progress.
+
+    Returns:
+        The judgements, by id.
+    """
     everything = closure(claims)
     judged: dict[str, Judgement] = {}
 
@@ -54,7 +64,10 @@ def judge(
 
 
 def is_replaced(step: Judgement, parent: Claim) -> bool:
-    """Evidence that takes a false formula as its premise cannot be mended by a neighbour."""
+    """Whether `step` is refuted and `parent` rests on its repair instead.
+
+    A step whose formula is a premise of the parent's evidence cannot be replaced.
+    """
     return (
         step.verdict is Verdict.REFUTED
         and step.claim.repair in parent.steps
@@ -83,7 +96,7 @@ def _try_mutant(claim: Claim, mutant: Mutant) -> MutantOutcome:
 
 
 def _guarded(examine: Callable[[], Outcome]) -> Outcome:
-    """One broken check must not hide the verdicts of the rest."""
+    """Turns a crash into an open verdict, so that the other claims are still judged."""
     try:
         return examine()
     except (Exception, SystemExit) as error:

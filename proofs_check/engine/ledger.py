@@ -28,7 +28,11 @@ def shipped_claims(families: Iterable[str] = FAMILIES) -> dict[str, Claim]:
 
 
 def claim(name: str, /) -> Claim:
-    """The ledger's claim with this id, to use as a step of one's own."""
+    """A claim of the ledger, to use as a step of one's own.
+
+    Args:
+        name: Its id, such as `spectral.lemma2.sum`.
+    """
     claims = shipped_claims(families_of([name]))
     if name not in claims:
         raise _unknown(name, claims)

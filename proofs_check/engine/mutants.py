@@ -1,5 +1,6 @@
 """Wrong variants of a statement. A check that cannot refute them shows nothing."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -10,7 +11,12 @@ from verified_spectral.common.errors import InputError
 
 
 class Mutant:
-    """The same evidence with some of its fields changed, such as `show=` or `cases=`."""
+    """The same evidence with some of its fields changed.
+
+    Args:
+        description: What is wrong with the variant.
+        changes: New values of the evidence's fields, such as `show=` or `cases=`.
+    """
 
     def __init__(self, description: str, /, **changes: object) -> None:
         self.description = description
@@ -19,7 +25,7 @@ class Mutant:
     def apply(self, evidence: Evidence) -> Evidence:
         return replace(evidence, **self._changed_fields(evidence))
 
-    def _changed_fields(self, evidence: Any) -> dict[str, Any]:
+    def _changed_fields(self, evidence: Any) -> Mapping[str, object]:
         return self._changes
 
     def __repr__(self) -> str:
@@ -27,14 +33,24 @@ class Mutant:
 
 
 class Vary(Mutant):
-    """Calls `holds` or `measure` with these further keywords."""
+    """Calls `holds` or `measure` with further keywords.
 
-    def _changed_fields(self, evidence: Any) -> dict[str, Any]:
+    Args:
+        description: What is wrong with the variant.
+        changes: The keywords.
+    """
+
+    def _changed_fields(self, evidence: Any) -> Mapping[str, object]:
         return {"options": {**evidence.options, **self._changes}}
 
 
 class Weaken(Mutant):
-    """Drops a hypothesis, a rule or a premise; or puts the hypothesis `to` in its place."""
+    """Drops or replaces a hypothesis.
+
+    Args:
+        hypothesis: A member of the evidence's `given`, `using` or `rules`.
+        to: A weaker hypothesis to put in its place.
+    """
 
     def __init__(self, hypothesis: Any, /, *, to: Relation | None = None) -> None:
         name = getattr(hypothesis, "id", None) or hypothesis
@@ -42,7 +58,7 @@ class Weaken(Mutant):
         super().__init__(f"without {name}" if to is None else f"{to} in place of {name}")
         self._hypothesis, self._weaker = hypothesis, to
 
-    def _changed_fields(self, evidence: Any) -> dict[str, Any]:
+    def _changed_fields(self, evidence: Any) -> Mapping[str, object]:
         for name in ("given", "using", "rules"):
             items = list(getattr(evidence, name, ()))
             if self._hypothesis in items:
@@ -53,13 +69,17 @@ class Weaken(Mutant):
 
 
 class Scale(Mutant):
-    """Multiplies the larger side of `show`, or the right side of an equation, by a factor."""
+    """Multiplies the larger side of `show`, or the right side of an equation.
+
+    Args:
+        by: The factor.
+    """
 
     def __init__(self, *, by: Expression) -> None:
         super().__init__(f"the bound times {by}")
         self._factor = sympy.sympify(by)
 
-    def _changed_fields(self, evidence: Any) -> dict[str, Any]:
+    def _changed_fields(self, evidence: Any) -> Mapping[str, object]:
         for name in ("right", "total"):
             if hasattr(evidence, name):
                 return {name: self._factor * getattr(evidence, name)}
@@ -70,12 +90,17 @@ class Scale(Mutant):
 
 
 class Substitute(Mutant):
-    """Puts `new` in the place of `old` in `show`, or in the right side of an identity."""
+    """Replaces a part of `show`, or of the right side of an identity.
+
+    Args:
+        old: The part.
+        new: What takes its place.
+    """
 
     def __init__(self, old: Expression, new: Expression, /) -> None:
         super().__init__(f"{new} in place of {old}")
         self._old, self._new = old, new
 
-    def _changed_fields(self, evidence: Any) -> dict[str, Any]:
+    def _changed_fields(self, evidence: Any) -> Mapping[str, object]:
         name = next(name for name in ("right", "total", "show") if hasattr(evidence, name))
         return {name: getattr(evidence, name).subs(self._old, self._new)}

@@ -15,7 +15,7 @@ from proofs_check.engine.verdicts import Verdict
 @dataclass(frozen=True)
 class Selection:
     chosen: Sequence[Claim]
-    # Every claim that each lock file answers for, chosen or not.
+    # For each lock file, all the claims that belong in it, chosen or not.
     locks: Mapping[Path, Mapping[str, Claim]]
     is_shipped: bool
 

@@ -11,6 +11,7 @@ from typing import Any
 import sympy
 import z3
 
+from proofs_check.engine.grammar import unknown_in_expression, unknown_in_relation
 from proofs_check.evidence import Expression, Relation
 
 # In z3's own count of steps, not in seconds, so that a busy machine gives the same verdicts.
@@ -53,6 +54,7 @@ class Reals:
         self.transcendentals: list[Expression] = []
 
     def assume(self, relation: Relation) -> None:
+        """Adds `relation`, which must be defined wherever the earlier hypotheses hold."""
         self._facts.append(self._condition(relation))
 
     def example(self, relation: Relation = sympy.true) -> dict[Expression, Expression] | None:
@@ -74,6 +76,8 @@ class Reals:
         raise Undecided("z3 did not decide it within its budget of steps")
 
     def require_defined(self, expression: Expression) -> None:
+        """Raises `OutsideDomain` unless the hypotheses give `expression` a real value."""
+        _refuse(unknown_in_expression(expression))
         self._rational_function(expression)
 
     def _require(self, condition: Relation) -> None:
@@ -91,6 +95,7 @@ class Reals:
         return point
 
     def _condition(self, relation: Relation) -> Any:
+        _refuse(unknown_in_relation(relation))
         if relation in (sympy.true, sympy.false):
             return z3.BoolVal(bool(relation), self._context)
         connectives = {sympy.And: z3.And, sympy.Or: z3.Or, sympy.Not: z3.Not}
@@ -114,6 +119,10 @@ class Reals:
             return expression
         if expression.is_Add or expression.is_Mul:
             return expression.func(*map(self._rational_function, expression.args))
+        if isinstance(expression, sympy.log) and len(expression.args) == 2:
+            number, base = (sympy.log(part, evaluate=False) for part in expression.args)
+            inverse = sympy.Pow(base, -1, evaluate=False)
+            return self._rational_function(number) * self._rational_function(inverse)
         if expression.is_Pow and expression.exp.is_Rational:
             base, exponent = expression.args
             if exponent < 0 and base not in self._nonzero:
@@ -141,7 +150,7 @@ class Reals:
             self._require(parts[0] >= 0)
             return [symbol >= 0, sympy.Eq(symbol**expression.exp.q, parts[0])]
         if isinstance(expression, sympy.Abs | sympy.Max | sympy.Min):
-            options = (parts[0], -parts[0]) if len(parts) == 1 else parts
+            options = (parts[0], -parts[0]) if isinstance(expression, sympy.Abs) else parts
             beyond = operator.le if isinstance(expression, sympy.Min) else operator.ge
             is_one = sympy.Or(*(sympy.Eq(symbol, option) for option in options))
             return [is_one, *(beyond(symbol, option) for option in options)]
@@ -179,3 +188,8 @@ class Reals:
             combine = operator.add if expression.is_Add else operator.mul
             return reduce(combine, map(self._polynomial, expression.args))
         raise Undecided(f"{expression} is not a polynomial")
+
+
+def _refuse(unknown: Expression | None) -> None:
+    if unknown is not None:
+        raise Undecided(f"{unknown} is beyond real arithmetic")

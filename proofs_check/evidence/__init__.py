@@ -26,7 +26,7 @@ class Evidence(ABC):
     def examine(self) -> Outcome: ...
 
     def examine_as_mutant(self) -> Outcome:
-        """Any counterexample will do for a mutant, however large."""
+        """Like `examine`, but may skip the work of making a counterexample small."""
         return self.examine()
 
     @property

@@ -23,7 +23,12 @@ class Observation:
 
 
 def observed(holds: bool, /, **values: object) -> Observation:
-    """What `holds` returns to have the compared values shown in a counterexample."""
+    """A result for `holds` to return, with values to show in a counterexample.
+
+    Args:
+        holds: Whether the statement is true in this case.
+        values: The values that were compared, by name.
+    """
     return Observation(_boolean(holds), values)
 
 
@@ -64,7 +69,15 @@ class _OnCases(Evidence):
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Enumeration(_OnCases):
-    """The statement holds, in exact arithmetic, on every case that `cases()` yields."""
+    """The statement holds, in exact arithmetic, on every case of a finite family.
+
+    Args:
+        cases: A function that yields each case as a dictionary of keywords.
+        holds: Says whether the statement is true of a case; None skips the case.
+        show: In place of `holds`, a sympy relation.
+        measure: With `show`, gives the value of each of its symbols for a case.
+        options: Further keywords for `holds` or `measure`.
+    """
 
     kind = "enumeration"
 
@@ -88,7 +101,13 @@ class Enumeration(_OnCases):
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Property(_OnCases):
-    """Hypothesis finds no counterexample. `strategies()` gives a strategy for each keyword."""
+    """Hypothesis finds no counterexample.
+
+    Args:
+        strategies: A function that returns a strategy for each keyword of a case.
+        trials: The number of cases to try.
+        holds, show, measure, options: The statement, as for `Enumeration`.
+    """
 
     kind = "property"
 
@@ -138,10 +157,13 @@ class Property(_OnCases):
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Counterexample(_OnCases):
-    """The statement fails at `at`, recomputed exactly on each run.
+    """The statement fails in one case, which is recomputed exactly on each run.
 
-    `control` changes some of those inputs so that it holds. That shows that the failure belongs to
-    the inputs, and not to a check which can only fail.
+    Args:
+        at: The case, as a dictionary of keywords.
+        control: Changes to the case that make the statement true. They show that the check is
+            able to pass.
+        holds, show, measure, options: The statement, as for `Enumeration`.
     """
 
     kind = "counterexample"
@@ -171,7 +193,7 @@ def _refuted(case: Case, found: Observation) -> Outcome:
 
 
 def _boolean(answer: Any) -> bool:
-    """An array or a number has a truth value too, but is surely a slip."""
+    """Refuses an array or a number, which has a truth value but is probably a mistake."""
     if not isinstance(answer, bool | np.bool_) and type(answer).__name__ not in (
         "BooleanTrue",
         "BooleanFalse",

@@ -1,4 +1,4 @@
-"""What the two kinds of proof share: hypotheses, and the refusal of ones that hide something."""
+"""What inequalities and identities share: checks of their formulas and of their hypotheses."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
@@ -39,7 +39,7 @@ def _is_plain(symbol: Expression) -> bool:
 
 
 def require_distinct(parts: Iterable[Expression]) -> None:
-    """Two symbols of one name would print as one, and the statement shown would not be proved."""
+    """Refuses two symbols of one name. They print alike, so the statement shown would mislead."""
     names: dict[str, Expression] = {}
     for symbol in (s for part in parts for s in part.free_symbols if not s.is_Matrix):
         if names.setdefault(str(symbol), symbol) != symbol:
@@ -58,7 +58,7 @@ def assuming(hypotheses: Iterable[Relation]) -> Reals:
 
 
 def require_met(hypotheses: Sequence[Relation]) -> None:
-    """z3 knows too little of logarithms and powers to see every contradiction among them."""
+    """Confirms a point that meets them, since z3 can miss a contradiction among logarithms."""
     if assuming(hypotheses).transcendentals and not any(
         meets(hypotheses, sympy.true, _defined(hypotheses, point))
         for point in candidates(hypotheses, sympy.true)
@@ -90,7 +90,7 @@ def meets(
 def candidates(
     hypotheses: Sequence[Relation], failure: Relation
 ) -> Iterator[dict[Expression, Expression]]:
-    """z3's point may rest on a rounded root or an impossible logarithm; then ask for a better."""
+    """Points that may meet `hypotheses` and `failure`. Each must still be confirmed exactly."""
     reals = assuming(hypotheses)
     first = reals.example(failure)
     if first is None:

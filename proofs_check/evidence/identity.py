@@ -32,12 +32,15 @@ _TRIAL_VALUES = ("1/2", "1/3", "2", "1/5", "3", "3/4", "1", "-1", "1/7", "5")
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Identity(Evidence):
-    """`left` equals `right` wherever `given` holds.
+    """Two expressions are equal wherever the hypotheses hold.
 
-    Sides made of `MatrixSymbol`s are compared as non-commutative polynomials, so the proof holds
-    in every dimension. `rules` are hypotheses (product, value), such as (A * beta, beta), and
-    `instance` gives matrices that meet them: it shows that they can be met, and lets a false
-    identity be refuted.
+    Args:
+        left, right: Scalars or matrices. Sides made of `MatrixSymbol`s are compared as
+            non-commutative polynomials, so the proof holds in every dimension.
+        given: Hypotheses about the scalars.
+        rules: Hypotheses about the matrices, as (product, value), such as (A * beta, beta).
+        instance: Matrices that meet the rules. It shows that they can be met, and lets a false
+            identity be refuted.
     """
 
     kind = "identity"
@@ -135,7 +138,14 @@ class Identity(Evidence):
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Summation(Evidence):
-    """The sum of `term` over 0 ≤ `index` < N is `total` at `index` = N, by induction on N."""
+    """A closed form for the sum of the first N terms, proved by induction on N.
+
+    Args:
+        term: The term at `index`, which runs from 0 to N − 1.
+        index: A symbol.
+        total: The sum, with `index` standing for N.
+        given: Hypotheses about the other symbols.
+    """
 
     kind = "identity"
 
@@ -154,18 +164,18 @@ class Summation(Evidence):
                 raise InputError(cause, place=f"given[{place}]")
 
     @property
-    def _equation(self) -> Relation:
+    def equation(self) -> Relation:
         count = sympy.Symbol("N")
         series = sympy.Sum(self.term, (self.index, 0, count - 1))
         return sympy.Eq(series, self.total.subs(self.index, count), evaluate=False)
 
     @property
     def formal(self) -> str:
-        return implication(map(str, self.given), str(self._equation), "⟹")
+        return implication(map(str, self.given), str(self.equation), "⟹")
 
     @property
     def latex(self) -> str:
-        return implication(map(sympy.latex, self.given), sympy.latex(self._equation), r"\implies")
+        return implication(map(sympy.latex, self.given), sympy.latex(self.equation), r"\implies")
 
     def examine(self) -> Outcome:
         at = [self.total.subs(self.index, place) for place in (0, self.index, self.index + 1)]
@@ -201,7 +211,7 @@ def _scalars(expression: Expression) -> list[Expression]:
 
 
 def _is_zero(expression: Expression) -> bool:
-    """Poles may be cancelled here, since the hypotheses were shown to exclude them."""
+    """Whether it simplifies to 0. Poles may be cancelled, since the hypotheses were shown to exclude them."""
     return bool(sympy.cancel(sympy.expand(expression)) == 0 or sympy.simplify(expression) == 0)
 
 

@@ -25,10 +25,13 @@ from verified_spectral.common.errors import InputError
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class RealInequality(Evidence):
-    """For all real values that meet `given`, `show` is defined and true.
+    """A relation is defined and true for all real values that meet the hypotheses.
 
-    `using` names claims whose formulas are further hypotheses. They become steps of the claim,
-    which is how an inequality joins steps into a theorem.
+    Args:
+        show: The sympy relation.
+        given: The hypotheses. Each must be defined wherever those before it hold.
+        using: Claims whose formulas are further hypotheses. They become steps of the claim,
+            which is how an inequality joins steps into a theorem.
     """
 
     kind = "real inequality"

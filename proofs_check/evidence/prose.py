@@ -8,7 +8,12 @@ from proofs_check.evidence import Evidence, Relation
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Citation(Evidence):
-    """A published result. `show` is the consequence that later inequalities may use."""
+    """A published result.
+
+    Args:
+        reference: Where it is published.
+        show: Its consequence as a sympy relation, which later inequalities may use.
+    """
 
     kind = "citation"
     needs_mutant = False
@@ -26,7 +31,11 @@ class Citation(Evidence):
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Argument(Evidence):
-    """Reasoning in prose. It leaves its claim open, however convincing it is."""
+    """Reasoning in prose. It leaves its claim open, however convincing it is.
+
+    Args:
+        text: The reasoning.
+    """
 
     kind = "argument"
     needs_mutant = False

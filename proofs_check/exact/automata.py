@@ -121,7 +121,7 @@ class Weighted:
 
     @cached_property
     def hankel_rank(self) -> int:
-        """Words shorter than n span the forward and backward spaces."""
+        """The rank of the whole Hankel matrix, which words shorter than n already attain."""
         short = self.words_up_to(self.size - 1)
         return rank(self.hankel(short, short))
 

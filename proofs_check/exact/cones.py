@@ -27,7 +27,7 @@ _CELLS = list(combinations_with_replacement(range(3), 2))
 
 @dataclass(frozen=True, eq=False)
 class Witnessed:
-    """`model.cone` means nothing here; `cone` is the witness that the checker reads."""
+    """A model and a cone witness for the checker to read. `model.cone` is not used."""
 
     model: Weighted
     cone: dict[str, Any]
@@ -61,7 +61,7 @@ def polyhedral(model: Weighted) -> Witnessed:
     frames = [list(frame) for frame in combinations(range(len(states)), model.size)]
 
     def mixture(row: fmpq_mat) -> fmpq_mat:
-        """Over the first simplex of states that holds the row; else with a negative weight."""
+        """The row as a mixture of states, if it is one; otherwise some weight is negative."""
         for frame in frames:
             shares = (row * stacked(states[i] for i in frame).inv()).entries()
             if min(shares) >= 0:
@@ -104,7 +104,7 @@ def semidefinite(start: str, operators: Iterable[fmpq_mat]) -> Witnessed:
 
 @cache
 def candidates() -> tuple[Witnessed, ...]:
-    """Of each kind, stochastic automata and ones that miss by a little."""
+    """For each kind of cone, automata that are stochastic and automata that nearly are."""
     square = grids.signed()[:36:5]
     outside = [model.started_at(matrix("1 -6/5 0")) for model in square[:2]]
     scales = [fmpq(n, 10) for n in (-2, 3, 5, 6, 9, 11)]

@@ -91,7 +91,7 @@ def left_inverse(tall: fmpq_mat) -> fmpq_mat:
 
 
 def is_positive_definite(symmetric: fmpq_mat) -> bool:
-    """Sylvester's criterion."""
+    """Decided by Sylvester's criterion."""
     table = symmetric.tolist()
     sizes = range(1, len(table) + 1)
     return all(fmpq_mat([row[:size] for row in table[:size]]).det() > 0 for size in sizes)
@@ -111,7 +111,7 @@ def stationary(kernel: fmpq_mat, final: fmpq_mat | None = None) -> fmpq_mat | No
 
 
 def is_irreducible(kernel: fmpq_mat) -> bool:
-    """For non-negative entries."""
+    """Whether every state reaches every other. No entry may be negative."""
     return all(((identity(kernel.nrows()) + kernel) ** kernel.nrows()).entries())
 
 

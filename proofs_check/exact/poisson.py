@@ -133,7 +133,7 @@ class Solution:
         return {word: total(scale * block[word] for scale, block in terms) for word in self.counts}
 
     def outlook(self, labels: Word, state: int) -> Block:
-        """T(x, q)."""
+        """T(x, q): what the open windows and the later ones will add, on average."""
         return _outlook(self, labels, state)
 
     def residual_at(self, state: int) -> Block:
@@ -147,12 +147,12 @@ class Solution:
         return self.combined((1, self.outlook(*pair)), (1 - self.window, self.centres))
 
     def increment(self, pair: Pair, label: str, state: int) -> Block:
-        """D."""
+        """D, the martingale's increment for one step."""
         lost = (self.outlook(*pair), self.centres, self.residual_at(pair[1]))
         return self.combined((1, self.outlook(pair[0] + label, state)), *((-1, b) for b in lost))
 
     def added(self, labels: Word) -> Block:
-        """φ, for a whole window."""
+        """φ: what a whole window adds to the block, less h."""
         credits = {word: self.process.credit(labels[: len(word)], word) for word in self.counts}
         return self.combined((1, credits), (-1, self.centres))
 
@@ -162,7 +162,7 @@ class Solution:
 
     @cached_property
     def pairs(self) -> list[Pair]:
-        """Those that can occur, from some start."""
+        """The pairs of recent labels and hidden state that can occur, from some start."""
         anywhere = ones(self.model.size).transpose()
         return [
             (context, state)
@@ -210,7 +210,7 @@ def following(pair: Pair, label: str, state: int) -> Pair:
 
 
 def solutions(process: Labelled, basis: Basis) -> Iterator[Solution]:
-    """A poor witness, since soundness must not need a good one; and the exact one, if any."""
+    """A poor witness, for which the bounds must hold too, and the exact one if it exists."""
     model = process.chain
     yield Solution(process, basis, model.initial * fmpq(9, 10), model.kernel.transpose() / 3)
     law = stationary(model.kernel, model.final)

@@ -92,7 +92,7 @@ def mass(model: Weighted, basis: Basis, length: int) -> fmpq:
 
 @cache
 def covariance(model: Weighted, word: Word, start: int, later: int) -> fmpq:
-    """Of the indicators that the word is read after `start` symbols, and after `later`."""
+    """The covariance of reading the word after `start` symbols and after `later` symbols."""
     both = total(
         weight
         for trajectory, weight in model.law(later + len(word)).items()

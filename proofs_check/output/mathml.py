@@ -49,6 +49,10 @@ _RELATIONS = {"==": "=", "!=": "≠", "<=": "≤", ">=": "≥", "<": "<", ">": "
 _BREAKS = frozenset("+−=≠≤≥<>⟹∧∨")
 
 
+class _NotTypeset(Exception):
+    """The formula has a part with no MathML form, and is shown as plain text instead."""
+
+
 def statement(evidence: Evidence) -> tuple[list[Markup], Markup] | None:
     """The hypotheses and the conclusion, where the evidence has a formula that can be typeset."""
     match evidence:
@@ -57,15 +61,14 @@ def statement(evidence: Evidence) -> tuple[list[Markup], Markup] | None:
         case Identity():
             given, shown = [*evidence.given, *evidence.rules], (evidence.left, evidence.right)
         case Summation():
-            given, shown = list(evidence.given), evidence._equation
+            given, shown = list(evidence.given), evidence.equation
         case _:
             given, shown = [], evidence.formula
     if shown is None:
         return None
     try:
         return list(dict.fromkeys(map(typeset, given))), typeset(shown)
-    except Exception:
-        # sympy's printer does not know every expression; the caller shows plain text instead.
+    except _NotTypeset:
         return None
 
 
@@ -75,7 +78,7 @@ def typeset(formula: Relation | tuple[Expression, Expression]) -> Markup:
     if isinstance(formula, tuple):
         tree = printer.row(formula[0], "=", formula[1])
     else:
-        tree = printer._print(formula)
+        tree = printer.part(formula)
     pieces = [""]
     for node in _flattened(tree):
         text = _written(node)
@@ -101,7 +104,7 @@ def _content(node: Element) -> str:
 
 def _written(node: Any) -> str:
     if node.tagName not in _TAGS:
-        raise ValueError(f"browsers do not draw {node.tagName}")
+        raise _NotTypeset(f"browsers do not draw {node.tagName}")
     if node.tagName == "mo" and _content(node) == "\N{INVISIBLE TIMES}":
         # With no gap, names of several letters would run together.
         return '<mo lspace="0" rspace="0.12em">\N{INVISIBLE TIMES}</mo>'
@@ -111,6 +114,9 @@ def _written(node: Any) -> str:
 
 
 class _Printer(MathMLPresentationPrinter):  # type: ignore[misc]
+    def emptyPrinter(self, unknown: Any) -> Any:
+        raise _NotTypeset(f"sympy has no MathML for {type(unknown).__name__}")
+
     def element(self, tag: str, *children: Any) -> Any:
         node = self.dom.createElement(tag)
         for child in children:
@@ -119,9 +125,9 @@ class _Printer(MathMLPresentationPrinter):  # type: ignore[misc]
 
     def row(self, *parts: Any) -> Any:
         """Strings are operators, and sympy's objects are printed."""
-        return self.element("mrow", *map(self._part, parts))
+        return self.element("mrow", *map(self.part, parts))
 
-    def _part(self, part: Any) -> Any:
+    def part(self, part: Any) -> Any:
         if isinstance(part, str):
             return self.element("mo", part)
         return part if isinstance(part, Element) else self._print(part)
@@ -131,7 +137,7 @@ class _Printer(MathMLPresentationPrinter):  # type: ignore[misc]
             return self.element("mtext", symbol.name)
         if found := _ACCENTED.fullmatch(symbol.name):
             letter = super()._print_Symbol(sympy.Symbol(found["letter"]))
-            return self.element("mover", letter, self._part(_ACCENTS[found["accent"]]))
+            return self.element("mover", letter, self.part(_ACCENTS[found["accent"]]))
         return super()._print_Symbol(symbol)
 
     def _print_Function(self, call: Expression) -> Any:
@@ -159,11 +165,11 @@ class _Printer(MathMLPresentationPrinter):  # type: ignore[misc]
 
     def _print_MatPow(self, power: Expression) -> Any:
         base = power.base if power.base.is_symbol else self.row("(", power.base, ")")
-        return self.element("msup", self._part(base), self._print(power.exp))
+        return self.element("msup", self.part(base), self._print(power.exp))
 
     def _print_Sum(self, series: Expression) -> Any:
         signs = (
-            self.element("munderover", self._part("∑"), self.row(i, "=", low), self._print(high))
+            self.element("munderover", self.part("∑"), self.row(i, "=", low), self._print(high))
             for i, low, high in reversed(series.limits)
         )
         return self.row(*signs, self.parenthesize(series.function, PRECEDENCE["Add"]))

@@ -1,6 +1,6 @@
 """Writes the errata, and the counts in the ledger guide: `python -m proofs_check.output.pages`.
 
-Verdicts come from the lock, which `proofs-check` holds true. Counterexamples are recomputed.
+Verdicts come from the lock, which `proofs-check` verifies. Counterexamples are recomputed.
 """
 
 import re

@@ -2,7 +2,6 @@
 
 import textwrap
 from collections.abc import Iterator, Mapping
-from typing import Any
 
 from proofs_check.engine.counterexample_text import equations
 from proofs_check.engine.fingerprints import fingerprint
@@ -16,7 +15,8 @@ _WIDTH = 100
 _LABEL_WIDTH = 12
 
 
-def document(run: Run) -> dict[str, Any]:
+def document(run: Run) -> dict[str, object]:
+    """What `--json` prints."""
     return {
         "claims": [_claim_document(judgement) for judgement in run.chosen],
         "counts": run.counts,
@@ -82,7 +82,7 @@ def _tree(parent: Judgement, indent: str, shown: set[str]) -> Iterator[str]:
             yield from _tree(step, indent + below, shown)
 
 
-def _claim_document(judgement: Judgement) -> dict[str, Any]:
+def _claim_document(judgement: Judgement) -> dict[str, object]:
     claim, outcome = judgement.claim, judgement.outcome
     return {
         "id": claim.id,

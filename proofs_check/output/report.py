@@ -21,7 +21,7 @@ _MEANINGS = {
 
 
 def write_report(run: Run, path: PathLike) -> None:
-    """Steps and repairs of the chosen claims get their entries too, so that every link leads on."""
+    """Writes `run` to `path`. Steps and repairs get entries too, so that every link works."""
     chosen = {judgement.claim.id: judgement for judgement in run.chosen}
     entries = chosen | dict(run.judged)
     users: dict[str, list[str]] = {name: [] for name in entries}
@@ -32,7 +32,7 @@ def write_report(run: Run, path: PathLike) -> None:
         (verdict, _MEANINGS[verdict], [j for j in run.chosen if j.verdict is verdict])
         for verdict in reversed(run.counts)
     ]
-    # A lock expects its refutations; without one, the weakest verdict is the news.
+    # Refutations in a lock are expected. Without a lock, the weakest verdict sets the colour.
     tone = "expected" if run.is_locked else weakest(*run.counts)
     page = render_page(
         __package__,

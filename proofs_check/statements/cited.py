@@ -10,9 +10,9 @@ from verified_spectral.symbolic.formulas import W, b, delta, x
 # The least r that the norm of a martingale's sum passes with probability at most 2e^−x, and that
 # a scalar martingale's sum passes with probability at most e^−x₁.
 vector_sum, scalar_sum = symbols("M_vector M_scalar", real=True)
-# The sum of the first's conditional variances, outside an event that is paid for separately.
+# A bound on the vector martingale's summed conditional variances. Its failure is counted elsewhere.
 variance_sum = symbols("Q", real=True)
-# The second's largest increment, its total variance and its exponent.
+# The scalar martingale's largest increment, its total variance and its exponent.
 span, scalar_variance, scalar_exponent = symbols("s Omega x_1", real=True)
 # A singular value of a matrix, the same of its estimate, and the spectral norm of their difference.
 sigma, sigma_hat, noise = symbols("sigma sigmahat noise", real=True)

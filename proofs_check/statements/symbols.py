@@ -5,14 +5,14 @@ from sympy import log, sqrt, symbols
 from proofs_check.evidence import Expression, Relation
 from verified_spectral.symbolic.formulas import C, L, S, d, delta, m, t, theta, x
 
-# Of g, the error of an estimate: the least r with P(g > r) ≤ δ, its mean, and a bound on its
+# For the error g of an estimate: the least r with P(g > r) ≤ δ, the mean of g, and a bound on its
 # Lipschitz constant.
 quantile, mean, lipschitz = symbols("quantile mean c", real=True)
 # E‖Ĥ − H̄‖², in the spectral and in the Frobenius norm.
 spectral_square, frobenius_square = symbols("E_2 E_F", real=True)
 # η, and the number of symbols that g reads.
 eta, T = symbols("eta T", real=True)
-# Nameless reals, for pointwise inequalities and the steps of inductions.
+# Arbitrary reals, for pointwise inequalities and the steps of inductions.
 k, r, u, v, w, y, z = symbols("k r u v w y z", real=True)
 
 RATE = [theta > 0, theta < 1]

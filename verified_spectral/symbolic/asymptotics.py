@@ -10,7 +10,12 @@ from verified_spectral.symbolic.formulas import Expression
 
 
 def leading_term(expression: Expression, *, vanishing: Iterable[Expression]) -> Expression:
-    """The term whose ratio to `expression` tends to 1 as the symbols fall to 0 in proportion."""
+    """The term whose ratio to an expression tends to 1 as some of its symbols vanish.
+
+    Args:
+        expression: A sympy expression, such as a radius or a sample size.
+        vanishing: The symbols that fall to 0, from above and in a fixed proportion.
+    """
     symbols = list(vanishing) if isinstance(vanishing, Iterable) else [vanishing]
     if not isinstance(expression, sympy.Expr):
         raise InputError("expected a sympy expression", place="expression")
@@ -20,12 +25,12 @@ def leading_term(expression: Expression, *, vanishing: Iterable[Expression]) -> 
     scale = sympy.Dummy("scale", positive=True)
     direction = {symbol: sympy.Dummy(symbol.name, positive=True) for symbol in symbols}
     scaled = expression.xreplace({symbol: scale * size for symbol, size in direction.items()})
-    coefficient, _ = _without_corners(scaled, scale).leadterm(scale)
+    coefficient, _ = _one_branch_near_zero(scaled, scale).leadterm(scale)
     return sympy.factor(coefficient).xreplace({size: name for name, size in direction.items()})
 
 
-def _without_corners(expression: Expression, scale: Expression) -> Expression:
-    """Near the limit, each |a| and max(a, b) keeps to one branch."""
+def _one_branch_near_zero(expression: Expression, scale: Expression) -> Expression:
+    """Replaces each |a| and max(a, b) by the branch that it takes for a small `scale`."""
 
     def magnitude(part: Expression) -> Expression:
         if part == 0:

@@ -48,7 +48,7 @@ class Derivation:
 
 
 def derive(name: str) -> Derivation:
-    """One of lemma2, equation5, theorem2, theorem3, sharpened and theorem6."""
+    """Derives the bound `name`: lemma2, equation5, theorem2, theorem3, sharpened or theorem6."""
     if not isinstance(name, str) or name not in _DERIVATIONS:
         raise InputError(f"expected one of {', '.join(_DERIVATIONS)}, found {name!r:.40}")
     steps, printed = _DERIVATIONS[name]
@@ -56,7 +56,7 @@ def derive(name: str) -> Derivation:
 
 
 def geometric_series(first: Expression, ratio: Expression) -> Expression:
-    """For a ratio strictly between 0 and 1."""
+    """The sum of first·ratio^k over k ≥ 0, for a ratio strictly between 0 and 1."""
     k, shrinkage = sympy.Dummy("k", integer=True), sympy.Dummy("shrinkage", positive=True)
     total = sympy.summation((1 / (1 + shrinkage)) ** k, (k, 0, sympy.oo))
     return first / sympy.expand(sympy.cancel(1 / total.subs(shrinkage, 1 / ratio - 1)))
@@ -72,13 +72,14 @@ def deviation(lipschitz: Expression, eta: Expression) -> Expression:
     return lipschitz * t * eta * sqrt(((root * horizon / t) ** 2).xreplace(meanings))
 
 
-def _sum_of_mu() -> Steps:
-    return [("sum of the mixing coefficients", geometric_series(C, theta))]
+def _from_sum_of_mu(later_steps: Callable[[Expression], Steps]) -> Steps:
+    """Sums Cθ^k, and goes on with the steps that use that sum."""
+    sum_mu = geometric_series(C, theta)
+    return [("sum of the mixing coefficients", sum_mu), *later_steps(sum_mu)]
 
 
-def _lemma2() -> Steps:
-    steps = _sum_of_mu()
-    return [*steps, ("eta, one more than that sum", 1 + steps[-1][1])]
+def _eta(sum_mu: Expression) -> Steps:
+    return [("eta, one more than that sum", 1 + sum_mu)]
 
 
 def _mean_square(sum_mu: Expression) -> Steps:
@@ -93,11 +94,6 @@ def _mean_square(sum_mu: Expression) -> Steps:
     ]
 
 
-def _equation5() -> Steps:
-    steps = _sum_of_mu()
-    return steps + _mean_square(steps[-1][1])
-
-
 def _theorem2() -> Steps:
     lipschitz = L / t
     return [
@@ -107,7 +103,7 @@ def _theorem2() -> Steps:
     ]
 
 
-def _matrix_radius(sum_mu: Expression, eta: Expression) -> Steps:
+def _matrix_radius(sum_mu: Expression, eta: Expression = formulas.eta_bound) -> Steps:
     # One symbol lies in L windows, and each changes by at most √d.
     lipschitz = L * sqrt(d) / t
     mean_square = _mean_square(sum_mu)
@@ -119,11 +115,6 @@ def _matrix_radius(sum_mu: Expression, eta: Expression) -> Steps:
         ("deviation, by inverting the tail", tail),
         ("radius", sqrt(mean_square[-1][1]) + tail),
     ]
-
-
-def _theorem3() -> Steps:
-    steps = _sum_of_mu()
-    return steps + _matrix_radius(steps[-1][1], formulas.eta_bound)
 
 
 def _theorem6() -> Steps:
@@ -146,10 +137,10 @@ def _theorem6() -> Steps:
 
 
 _DERIVATIONS: dict[str, tuple[Callable[[], Steps], Expression | None]] = {
-    "lemma2": (_lemma2, formulas.eta_bound),
-    "equation5": (_equation5, formulas.mean_square_bound),
+    "lemma2": (lambda: _from_sum_of_mu(_eta), formulas.eta_bound),
+    "equation5": (lambda: _from_sum_of_mu(_mean_square), formulas.mean_square_bound),
     "theorem2": (_theorem2, formulas.entry_radius),
-    "theorem3": (_theorem3, formulas.theorem3_radius),
+    "theorem3": (lambda: _from_sum_of_mu(_matrix_radius), formulas.theorem3_radius),
     "sharpened": (lambda: _matrix_radius(S, 1 + S), None),
     "theorem6": (_theorem6, formulas.theorem6_radius),
 }

@@ -48,9 +48,12 @@ class Mixing:
 
 
 class Family:
-    """A probabilistic automaton whose weights are sympy expressions, laid out as in `Automaton`.
+    """An automaton with symbolic weights. Results hold where no weight is negative.
 
-    Results hold for the values of the parameters that make every weight non-negative.
+    Args:
+        alphabet: The symbols.
+        initial: The probability of each state at the start.
+        transitions: `transitions[symbol][from][to]`. Rows sum to 1 for all parameters.
     """
 
     def __init__(
@@ -66,6 +69,7 @@ class Family:
             raise InputError("expected a matrix for each symbol, by name", place="transitions")
         self._matrices = [_weights(given[s], f"transitions[{s!r}]", states) for s in self.alphabet]
         self._kernel = sum(self._matrices, sympy.zeros(states))
+        self._action = kernels.on_differences(self._kernel)
         _require_unit_rows(self._initial, "initial")
         _require_unit_rows(self._kernel, "transitions")
         symbols = set().union(*(part.free_symbols for part in (self._initial, *self._matrices)))
@@ -80,10 +84,10 @@ class Family:
         return cls(alphabet="ab", initial=[1, 0], transitions=transitions)
 
     def at(self, values: Mapping[Expression, object]) -> Automaton:
-        """The member with these exact values of the parameters."""
+        """The automaton in which each parameter has its exact number from `values`."""
         if missing := [str(symbol) for symbol in self.parameters if symbol not in values]:
             raise InputError(f"no value for {', '.join(missing)}", place="values")
-        point = {symbol: _number(values[symbol], str(symbol)) for symbol in self.parameters}
+        point = {s: sympy.Rational(str(exact(values[s], str(s)))) for s in self.parameters}
         initial, *matrices = (part.xreplace(point) for part in (self._initial, *self._matrices))
         if not all(w.is_Rational and w >= 0 for part in (initial, *matrices) for w in part):
             raise InputError("they make a weight negative, irrational or undefined", place="values")
@@ -111,7 +115,7 @@ class Family:
         return kernels.dobrushin(kernels.as_row_differences(self._action**k))
 
     def mixing(self, *, power: int | None = None) -> Mixing:
-        """From the eigenvalues if they have a closed form and no Jordan block.
+        """C, θ and Σμ, from the eigenvalues if they have a closed form and no Jordan block.
 
         Otherwise θ^K = μ_K, where K is `power`, or the least at which any two rows of A^K overlap.
         """
@@ -129,13 +133,19 @@ class Family:
     def radius(
         self, basis: Basis | None = None, *, kind: str = "sharpened", power: int | None = None
     ) -> Expression:
-        """The theorem3, sharpened or entry radius, in `formulas.t` and `formulas.delta`."""
+        """The radius, in `formulas.t` and `formulas.delta`.
+
+        Args:
+            basis: The prefixes and suffixes; by default, those of `certify`.
+            kind: theorem3, sharpened or entry.
+            power: As for `mixing`.
+        """
         return _formula(kind).xreplace(self._quantities(basis, kind, power))
 
     def sample_size(
         self, basis: Basis | None = None, *, kind: str = "sharpened", power: int | None = None
     ) -> Expression:
-        """The leading term of the t at which the radius is `formulas.error`, as that vanishes."""
+        """The leading term of the t at which `radius` is `formulas.error`, as that vanishes."""
         length = sympy.Dummy("length", positive=True)
         terms = sympy.Add.make_args(_formula(kind).subs(formulas.t, length))
         scaled = sympy.Add(*(term * sympy.sqrt(length) for term in terms))
@@ -166,10 +176,6 @@ class Family:
             formulas.d: sympy.Integer(block.dimension),
             formulas.m: kernels.largest(set(map(sympy.cancel, totals))),
         }
-
-    @cached_property
-    def _action(self) -> Matrix:
-        return kernels.on_differences(self._kernel)
 
     @cached_property
     def _eigenvalues(self) -> list[Expression] | None:
@@ -211,16 +217,11 @@ def _formula(kind: str) -> Expression:
     return _RADII[kind]
 
 
-def _number(value: object, place: str) -> Expression:
-    number = exact(value, place)
-    return sympy.Rational(int(number.p), int(number.q))
-
-
 def _weights(rows: Any, place: str, states: int | None = None) -> Matrix:
     def weight(entry: Any) -> Expression:
         if isinstance(entry, sympy.Expr):
             return entry.xreplace({f: sympy.Rational(str(f)) for f in entry.atoms(sympy.Float)})
-        return _number(entry, place)
+        return sympy.Rational(str(exact(entry, place)))
 
     try:
         table = rows.tolist() if hasattr(rows, "tolist") else rows

@@ -21,7 +21,7 @@ def dobrushin(*parts: Matrix) -> Expression:
 
 
 def largest(values: set[Expression]) -> Expression:
-    """Unevaluated while there are symbols, since sympy's attempts to order them are slow."""
+    """The maximum, left unevaluated while there are symbols, since sympy orders them slowly."""
     values = values - {0} or {sympy.Integer(0)}
     if len(values) == 1:
         return values.pop()

@@ -252,7 +252,7 @@ LEMMA_6 = Claim(
     mutants=[Weaken(LEMMA_4), Scale(by=sympy.Rational(1, 2))],
 )
 
-# ε is ours to choose: were Q*(θ′) below Q*(θ*), take it so small that the errors are less.
+# ε is arbitrary. If Q*(θ′) were below Q*(θ*), a small ε would make the errors less than the gap.
 _SMALL_ENOUGH = sympy.Implies(divergence > 0, _ERROR_BOUND + epsilon < divergence)
 
 THEOREM_6 = Claim(

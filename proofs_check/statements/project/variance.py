@@ -99,7 +99,7 @@ BIAS = Claim(
 
 
 def _covariances(solution: Solution, word: Word, overlaps: bool = True) -> fmpq_mat:
-    """y_w."""
+    """y_w, the vector whose mean is the word's asymptotic variance."""
     model, size = solution.model, len(word)
     centre, backward = solution.centres[word], solution.backward(word)
     terms = [(1 - 2 * size * centre) * backward, (2 * size - 1) * centre**2 * model.final]

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from proofs_check import Citation
 from proofs_check.engine.ledger import shipped_claims
+from proofs_check.output import mathml
 from proofs_check.output.mathml import statement, typeset
 from tests.reports.pages import HOSTILE, Page, shown
 
@@ -109,3 +110,9 @@ def test_names_stay_text(name):
 
 def test_what_sympy_cannot_typeset_is_left_to_plain_text():
     assert statement(Citation(reference="", show=sympy.conjugate(sympy.Symbol("z")) + a)) is None
+
+
+def test_a_fault_in_typesetting_is_not_hidden(monkeypatch):
+    monkeypatch.setattr(mathml, "_flattened", lambda node: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        statement(Citation(reference="", show=a > b))

@@ -47,6 +47,16 @@ AT_ONE = {A: sympy.eye(2), B: sympy.eye(2), x: 1}
         ([x > 0, x < 1, Eq(y, log(1 / x))], y > 0, "proved"),
         ([x >= 0], Eq(sqrt(x), sympy.Symbol("#1", real=True)), "refuted"),
         ([], sympy.sin(x) <= 2 + y**2 + x**2, "open"),
+        # Each argument counts, and a formula with an unknown part is not decided.
+        ([x > 0], log(x, 2, evaluate=False) <= x - 1, "refuted"),
+        ([x > 1], log(x, Rational(1, 2), evaluate=False) > 0, "refuted"),
+        ([x > 1], log(x, 2, evaluate=False) > 0, "proved"),
+        ([x > 1, y > 0], log(x, y, evaluate=False) <= x, "refuted"),
+        ([], sympy.Ge(Max(x, evaluate=False), 0, evaluate=False), "refuted"),
+        ([x > 0], type("log10", (log,), {})(x) <= x - 1, "open"),
+        ([], sympy.Xor(x > 0, y > 0), "open"),
+        ([sympy.Equivalent(x > 0, y > 0)], x * y >= 0, "open"),
+        ([], sympy.Piecewise((x, x > 0), (-x, True)) >= y, "open"),
     ],
 )
 def test_inequality(hypotheses, show, verdict):
@@ -65,6 +75,11 @@ def test_the_solver_agrees_with_a_discriminant(numbers):
     assert outcome.verdict == ("proved" if holds else "refuted")
     if not holds:
         assert quadratic.subs(x, Rational(outcome.witness.get("x", 0))) < 0
+
+
+def test_a_logarithm_is_evaluated_in_its_base():
+    assert not truth(log(x, 2, evaluate=False) <= x - 1, {x: Rational(3, 2)})
+    assert truth(log(x) <= x - 1, {x: Rational(3, 2)})
 
 
 def test_a_spent_budget_is_open(monkeypatch):
