@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 import sympy
 from flint import arb, fmpq, fmpz
 
-from proofs_check.engine.grammar import unknown_in_relation
+from proofs_check.engine.grammar import HYPERBOLIC, unknown_in_relation
 from proofs_check.evidence import Expression, Relation
 from verified_spectral.checker import precision
 
@@ -20,6 +20,10 @@ Number: TypeAlias = fmpq | arb
 Point = Mapping[Expression, object]
 
 _PRECISION = 256
+# A longer power of a fraction is enclosed in a ball.
+_LONGEST_POWER_BITS = 2**20
+# A wider ball around 0 comes from huge numbers, on which sympy could work without end.
+_WIDEST_TIE = fmpq(1, 10**6)
 _ACCEPTED_SIGNS = {
     "<": {-1},
     "<=": {-1, 0},
@@ -61,6 +65,8 @@ def value(expression: Expression, point: Point) -> Number:
         return number(expression)
     if expression is sympy.E:
         return arb(1).exp()
+    if expression is sympy.pi:
+        return arb.pi()
     parts: list[Any] = [value(part, point) for part in expression.args]
     if expression.is_Add:
         return number(sum(parts))
@@ -72,8 +78,11 @@ def value(expression: Expression, point: Point) -> Number:
         return number(abs(parts[0]))
     if isinstance(expression, sympy.Max | sympy.Min):
         return _extreme(parts, 1 if isinstance(expression, sympy.Max) else -1)
-    if isinstance(expression, sympy.exp):
-        return fmpq(1) if parts[0] == 0 else arb(parts[0]).exp()
+    if isinstance(expression, sympy.floor | sympy.ceiling):
+        return _rounded(parts[0], up=isinstance(expression, sympy.ceiling))
+    if isinstance(expression, sympy.exp) or type(expression) in HYPERBOLIC:
+        power = fmpq(1) if parts[0] == 0 else arb(parts[0]).exp()
+        return number(HYPERBOLIC.get(type(expression), number)(power))
     if isinstance(expression, sympy.log) and all(part > 0 for part in parts):
         logarithm, *base = (fmpq(0) if part == 1 else arb(part).log() for part in parts)
         return logarithm * _power(base[0], fmpq(-1)) if base else logarithm
@@ -105,7 +114,10 @@ def _power(base: Number, exponent: Number) -> Number:
     if isinstance(exponent, fmpq) and exponent.q == 1:
         if exponent < 0 and not (base > 0 or base < 0):
             raise Undefined("a denominator is zero")
-        return base ** int(exponent.p)
+        is_long = (
+            isinstance(base, fmpq) and base.height_bits() * abs(exponent) > _LONGEST_POWER_BITS
+        )
+        return (arb(base) if is_long else base) ** int(exponent.p)
     if base == 0 and exponent > 0:
         return fmpq(0)
     if not base > 0:
@@ -113,8 +125,13 @@ def _power(base: Number, exponent: Number) -> Number:
     if isinstance(base, fmpq) and isinstance(exponent, fmpq) and exponent.q == 2:
         root = fmpq(base.p.isqrt(), base.q.isqrt())
         if root**2 == base:
-            return root ** int(exponent.p)
+            return _power(root, 2 * exponent)
     return arb(base) ** arb(exponent)
+
+
+def _rounded(quantity: Number, *, up: bool) -> Number:
+    whole: Any = quantity.ceil() if up else quantity.floor()
+    return number(whole.unique_fmpz() if isinstance(whole, arb) and whole.is_exact() else whole)
 
 
 def _extreme(parts: list[Any], sign: int) -> Number:
@@ -128,6 +145,8 @@ def _extreme(parts: list[Any], sign: int) -> Number:
 def _sign(gap: Number, relation: Relation, point: Point) -> int:
     if gap > 0 or gap < 0 or gap == 0:
         return int(gap > 0) - int(gap < 0)
+    if not abs(gap) < _WIDEST_TIE:
+        raise Undefined(f"the two sides of {relation} are too large to compare")
     # A ball cannot show that two irrational numbers are equal; algebra sometimes can.
     known = (symbol for symbol in relation.free_symbols if not isinstance(point[symbol], arb))
     exact = {symbol: _symbolic(point[symbol]) for symbol in known}

@@ -1,22 +1,26 @@
 """What inequalities and identities share: checks of their formulas and of their hypotheses."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import random
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 
 import sympy
 
-from proofs_check.engine.evaluation import Undefined, truth
-from proofs_check.engine.solver import Reals, Undecided
+from proofs_check.engine.polynomials import Undecided
+from proofs_check.engine.solver import Reals, Values, meets
 from proofs_check.evidence import Expression, Relation
 from verified_spectral.common.errors import InputError
 
-_MARGIN = sympy.Rational(1, 1000)
+_GUESSES_EACH_ROUND, _LAST_GUESSES = 15, 500
+_SIMPLE_NUMBERS = ("1", "11/10", "3/2", "2", "3", "5", "10", "100", "10000", "-1", "-2", "-10")
 
 
 def require_relation(relation: Relation, place: str) -> None:
     if isinstance(relation, bool) or relation is sympy.true or relation is sympy.false:
         raise InputError(
             f"it is already {relation}, so the relation is lost. Use symbols with no assumption "
-            "but real=True, and sympy.Eq in place of ==",
+            "but real=True, sympy.Eq in place of ==, and sympy.Le(a, b, evaluate=False) to "
+            "compare two numbers",
             place=place,
         )
     if not isinstance(relation, sympy.logic.boolalg.Boolean) or relation.is_Symbol:
@@ -47,28 +51,68 @@ def require_distinct(parts: Iterable[Expression]) -> None:
             raise InputError(cause, place=str(symbol))
 
 
-def assuming(hypotheses: Iterable[Relation]) -> Reals:
-    """Each hypothesis must be defined where those before it hold, and all hold at some point."""
-    reals = Reals()
+def assuming(hypotheses: Iterable[Relation], reals: Reals | None = None) -> Reals:
+    """Adds the hypotheses to `reals`. Each must be defined where those before it hold."""
+    reals = reals or Reals()
     for hypothesis in hypotheses:
         reals.assume(hypothesis)
-    if reals.example() is None:
-        raise Undecided("the hypotheses contradict each other")
     return reals
 
 
 def require_met(hypotheses: Sequence[Relation]) -> None:
-    """Confirms a point that meets them, since z3 can miss a contradiction among logarithms."""
-    if assuming(hypotheses).transcendentals and not any(
-        meets(hypotheses, sympy.true, _defined(hypotheses, point))
-        for point in candidates(hypotheses, sympy.true)
-    ):
-        raise Undecided("no point could be confirmed to meet the hypotheses")
+    """Raises `Undecided` unless some point meets the hypotheses, which else prove anything."""
+    reals = assuming(hypotheses)
+    if reals.is_algebraic:
+        found = next(reals.examples(), None)
+    else:
+        try:
+            found = confirmed_example(reals, hypotheses, sympy.true)
+        except Undecided:
+            raise Undecided("no point could be confirmed to meet the hypotheses") from None
+    if found is None:
+        raise Undecided("the hypotheses contradict each other")
 
 
-def _defined(
-    hypotheses: Sequence[Relation], point: dict[Expression, Expression]
-) -> dict[Expression, Expression]:
+def confirmed_example(
+    reals: Reals, hypotheses: Sequence[Relation], goal: Relation
+) -> Values | None:
+    """A point at which exact evaluation confirms the hypotheses of `reals`, and `goal`.
+
+    Returns None if it is proved that there is none, and raises `Undecided` if neither is shown.
+    """
+    relations, generator = [*hypotheses, goal], random.Random(0)
+    symbols = sorted({s for relation in relations for s in relation.free_symbols}, key=str)
+    latest: Values = {}
+
+    def confirmed(start: Values, count: int) -> Values | None:
+        # z3's points tend to lie on a boundary, where rounding spoils them, so others are guessed.
+        points = chain([start], (_guess(symbols, start, generator) for _ in range(count)))
+        completed = (p for point in points for p in (point, _defined(hypotheses, point)))
+        return next((point for point in completed if meets(relations, point)), None)
+
+    try:
+        for latest in reals.examples(goal):
+            if (found := confirmed(latest, _GUESSES_EACH_ROUND)) is not None:
+                return found
+    except Undecided:
+        if (found := confirmed(latest, _LAST_GUESSES)) is not None:
+            return found
+        raise
+    return None
+
+
+def _guess(symbols: Sequence[Expression], start: Values, generator: random.Random) -> Values:
+    """Each coordinate is that of `start`, or near it, or a simple number."""
+    point = {}
+    for symbol in symbols:
+        simple = sympy.Rational(generator.choice(_SIMPLE_NUMBERS))
+        old = start.get(symbol, simple)
+        moved = old * (1 + sympy.Rational(generator.randint(-9, 9), 10 ** generator.randint(1, 4)))
+        point[symbol] = generator.choice([old, moved, simple, 1 / simple])
+    return point
+
+
+def _defined(hypotheses: Sequence[Relation], point: Values) -> Values:
     """A symbol that an equation defines, as in x = log(1/δ), takes its exact value."""
     point = dict(point)
     for equation in (h for h in hypotheses if isinstance(h, sympy.Eq)):
@@ -76,39 +120,6 @@ def _defined(
         if symbol.is_Symbol:
             point[symbol] = meaning.xreplace(point)
     return point
-
-
-def meets(
-    hypotheses: Sequence[Relation], goal: Relation, point: dict[Expression, Expression]
-) -> bool:
-    try:
-        return all(truth(relation, point) for relation in (*hypotheses, goal))
-    except (Undefined, KeyError):
-        return False
-
-
-def candidates(
-    hypotheses: Sequence[Relation], failure: Relation
-) -> Iterator[dict[Expression, Expression]]:
-    """Points that may meet `hypotheses` and `failure`. Each must still be confirmed exactly."""
-    reals = assuming(hypotheses)
-    first = reals.example(failure)
-    if first is None:
-        return
-    yield first
-    if failure.is_Relational and failure.rel_op not in ("==", "!="):
-        failure = failure.gts - failure.lts > _MARGIN
-        if clear := reals.example(failure):
-            yield clear
-    inside = sorted({s for atom in reals.transcendentals for s in atom.free_symbols}, key=str)
-    guesses = (sympy.Rational(guess) for guess in ("1/2", "2", "1/100", "100", "-1"))
-    for pinned in ({s: first[s] for s in inside}, *(dict.fromkeys(inside, g) for g in guesses)):
-        values = {atom: atom.xreplace(pinned).evalf(15) for atom in reals.transcendentals}
-        if inside and all(number.is_real for number in values.values()):
-            near = [sympy.Eq(atom, sympy.Rational(number)) for atom, number in values.items()]
-            fixed = [sympy.Eq(symbol, number) for symbol, number in pinned.items()]
-            if point := reals.example(sympy.And(failure, *fixed, *near)):
-                yield point
 
 
 def implication(hypotheses: Iterable[str], conclusion: str, arrow: str) -> str:

@@ -9,7 +9,8 @@ import sympy
 from proofs_check.engine.counterexample_text import described
 from proofs_check.engine.evaluation import Undefined, truth
 from proofs_check.engine.free_algebra import Rule, vanishes
-from proofs_check.engine.solver import OutsideDomain, Undecided
+from proofs_check.engine.polynomials import Undecided
+from proofs_check.engine.solver import OutsideDomain
 from proofs_check.engine.verdicts import Outcome, Verdict
 from proofs_check.evidence import Evidence, Expression, Relation
 from proofs_check.evidence.formula import (
@@ -211,7 +212,7 @@ def _scalars(expression: Expression) -> list[Expression]:
 
 
 def _is_zero(expression: Expression) -> bool:
-    """Whether it simplifies to 0. Poles may be cancelled, since the hypotheses were shown to exclude them."""
+    """Whether it simplifies to 0. Poles may cancel, since the hypotheses exclude them."""
     return bool(sympy.cancel(sympy.expand(expression)) == 0 or sympy.simplify(expression) == 0)
 
 

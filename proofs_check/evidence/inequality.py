@@ -7,20 +7,24 @@ import sympy
 
 from proofs_check.engine.claims import Claim
 from proofs_check.engine.counterexample_text import described
-from proofs_check.engine.solver import OutsideDomain, Undecided
+from proofs_check.engine.evaluation import Undefined, truth
+from proofs_check.engine.polynomials import STEPS, Undecided
+from proofs_check.engine.solver import OutsideDomain, Reals, Values, meets, negation
 from proofs_check.engine.verdicts import Outcome, Verdict
 from proofs_check.evidence import Evidence, Relation
 from proofs_check.evidence.formula import (
     assuming,
-    candidates,
+    confirmed_example,
     implication,
     in_order,
-    meets,
     require_distinct,
     require_met,
     require_relation,
 )
 from verified_spectral.common.errors import InputError
+
+# Whether to split exponentials of sums, and z3's budget. Most proofs are short in one of the ways.
+_STRATEGIES = ((True, STEPS // 40), (False, STEPS // 4), (True, STEPS))
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -70,22 +74,44 @@ class RealInequality(Evidence):
         return implication(map(sympy.latex, self.given), sympy.latex(self.show), r"\implies")
 
     def examine(self) -> Outcome:
-        try:
-            return self._decide()
-        except (Undecided, OutsideDomain) as error:
-            return Outcome(Verdict.OPEN, str(error))
+        reals = Reals()
+        for split_sums, steps in _STRATEGIES:
+            if not split_sums and reals.is_algebraic:
+                continue
+            reals = Reals(split_sums=split_sums, steps=steps)
+            try:
+                return self._decide(reals)
+            except OutsideDomain as error:
+                return Outcome(Verdict.OPEN, str(error))
+            except Undecided as error:
+                cause = str(error)
+        return Outcome(Verdict.OPEN, cause)
 
-    def _decide(self) -> Outcome:
-        hypotheses, failure = self._hypotheses, sympy.Not(self.show)
+    def _decide(self, reals: Reals) -> Outcome:
+        hypotheses, show = self._hypotheses, self.show
+        while isinstance(show, sympy.Implies):
+            hypotheses.append(show.args[0])
+            show = show.args[1]
+        assuming(hypotheses, reals)
         try:
-            if assuming(hypotheses).example(failure) is None:
-                require_met(hypotheses)
-                return Outcome(Verdict.PROVED, "for all real values, by z3")
+            point = confirmed_example(reals, hypotheses, negation(show))
         except OutsideDomain as error:
-            if not meets(hypotheses, sympy.Not(error.condition), error.point):
+            point = dict.fromkeys(show.free_symbols, sympy.Integer(1)) | error.point
+            if not meets([*hypotheses, negation(error.condition)], point) or _has_value(
+                show, point
+            ):
                 raise
-            return Outcome(Verdict.REFUTED, str(error), described(in_order(error.point)))
-        for point in candidates(hypotheses, failure):
-            if meets(hypotheses, failure, point):
-                return Outcome(Verdict.REFUTED, "it fails here", described(in_order(point)))
-        raise Undecided("z3 found no proof, and no counterexample that could be confirmed exactly")
+            return Outcome(Verdict.REFUTED, str(error), described(in_order(point)))
+        if point is not None:
+            return Outcome(Verdict.REFUTED, "it fails here", described(in_order(point)))
+        require_met(self._hypotheses)
+        return Outcome(Verdict.PROVED, "for all real values, by z3")
+
+
+def _has_value(relation: Relation, point: Values) -> bool:
+    """Whether it can be evaluated after all, as (−1)^k can for a whole k."""
+    try:
+        truth(relation, point)
+    except Undefined:
+        return False
+    return True
