@@ -10,10 +10,11 @@ from functools import partial
 from itertools import combinations, permutations
 from typing import Any, NamedTuple
 
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from proofs_check.engine.evaluation import rational
 from proofs_check.evidence import Expression, Relation
+from verified_spectral.checker import precision
 
 # Beyond this, exp(a) has too many digits to be worth writing down.
 _LARGEST_EXPONENT = 1000
@@ -102,7 +103,7 @@ def broken_facts(values: Mapping[GraphPoint, tuple[fmpq, fmpq]]) -> Iterator[Ite
 def _numerical_fact(a: fmpq, e: fmpq) -> Callable[[Any, Any], Relation] | None:
     """A fact with few digits that (a, e) breaks, unless it is very nearly on the graph."""
     for bits in _PRECISIONS:
-        with ctx.workprec(2 * bits + 20):
+        with precision(2 * bits + 20):
             for place in (arb(a), arb(e).log()):
                 if not abs(place) < _LARGEST_EXPONENT:
                     continue
@@ -115,7 +116,7 @@ def _numerical_fact(a: fmpq, e: fmpq) -> Callable[[Any, Any], Relation] | None:
 
 def enclosure(number: arb, bits: int) -> tuple[fmpq, fmpq]:
     """Fractions of about this many bits below and above `number`."""
-    with ctx.workprec(bits):
+    with precision(bits):
         ends = (number.lower().man_exp(), number.upper().man_exp())
     low, high = (mantissa * fmpq(2) ** int(exponent) for mantissa, exponent in ends)
     return low, high
