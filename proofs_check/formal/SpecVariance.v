@@ -91,13 +91,15 @@ Definition poisson_statement : Prop :=
      norm (entries B) (fun uv => Hbar a B t uv - hankel (centre a p) uv) <= bias_bound a p G B t
      /\ mass a B t <= mass_bound a p G B t.
 
-(** [project.variance]. *)
+(** [project.variance]. The radius falls as t grows. *)
 Definition variance_statement : Prop :=
   forall a p G B t delta, probabilistic a -> valid_basis a B -> (1 <= t)%nat -> 0 < delta ->
   square_error a p B t
     <= variance_growth a p G B t + 2 * variance_boundary a p G B * sqrt (square_error a p B t)
   /\ is_radius a B t delta (variance_radius a p G B t delta)
-  /\ is_any_start_radius a B t delta (variance_radius a p G B t delta + bias_bound a p G B t).
+  /\ is_any_start_radius a B t delta (variance_radius a p G B t delta + bias_bound a p G B t)
+  /\ forall later, (t <= later)%nat ->
+     variance_radius a p G B later delta <= variance_radius a p G B t delta.
 
 (** * Singular values and the rank (docs/theory.md) *)
 
@@ -148,10 +150,12 @@ Definition in_span a (n : nat) (F : matrix) (x : vector) : Prop :=
 Definition invariant_span a (n : nat) (F : matrix) (x : vector) (step : nat -> vector -> vector) :=
   in_span a n F x /\ forall s k, In s (symbols a) -> (k < n)%nat -> in_span a n F (step s (F k)).
 
-(** [cited.weyl]: singular values exist, and adding E moves each by at most ‖E‖₂. *)
+(** [cited.weyl]: singular values exist and fall with n, and adding E moves each by at most ‖E‖₂. *)
 Definition weyl_statement : Prop :=
   forall I J (rows : list I) (columns : list J) M n, (1 <= n)%nat ->
   (exists sigma, singular_value rows columns M n sigma) /\
+  (forall sigma next, singular_value rows columns M n sigma ->
+     singular_value rows columns M (S n) next -> next <= sigma) /\
   forall E r sigma sigma', spectral_norm_le rows columns E r ->
   singular_value rows columns M n sigma ->
   singular_value rows columns (fun ij => M ij + E ij) n sigma' -> Rabs (sigma' - sigma) <= r.
@@ -208,7 +212,7 @@ Definition rank_statement : Prop :=
   (rank_le (nsymbols a) (centre a p) (n - 1) -> sigma_h = 0) /\
   (* Once 2r + b < σ_n(h), the rank is recovered at that length and at each later one. *)
   (forall first r, (1 <= first)%nat -> 2 * r + bias_bound a p G B first < sigma_h ->
-   forall t delta r_t, (first <= t)%nat -> 0 <= r_t <= r -> is_radius a B t delta r_t ->
+   forall t delta r_t, (first <= t)%nat -> r_t <= r -> is_radius a B t delta r_t ->
      Prob a (horizon B t)
        (fun trajectory => ~ count_above U' (suffixes B) (Hhat t trajectory) r_t n) <= delta).
 

@@ -28,7 +28,8 @@ Lemma sub_law_extensions q T : sub_law k q ->
 Proof.
   intros Hq. induction T as [|T IH]; intros u Hu.
   - simpl. rewrite app_nil_r. lra.
-  - rewrite sum_extensions. eapply Rle_trans; [|now apply (sub_law_step k)]. apply sum_le. auto using over_snoc.
+  - rewrite sum_extensions. eapply Rle_trans; [|now apply (sub_law_step k)].
+    apply sum_le. auto using over_snoc.
 Qed.
 
 Section Validity.
@@ -178,7 +179,8 @@ Proof.
 Qed.
 
 Theorem over_runs_law lengths : forall f,
-  (forall runs, Forall over runs -> word_process k (f runs)) -> word_process k (over_runs lengths f).
+  (forall runs, Forall over runs -> word_process k (f runs)) ->
+  word_process k (over_runs lengths f).
 Proof.
   induction lengths as [|t later IH]; intros f Hf; [now apply Hf|].
   pose proof (Hf [] (Forall_nil _)) as Hfirst. split; [|apply Hfirst|].
@@ -196,13 +198,19 @@ End Laws.
 
 (** * Automata *)
 
+Lemma weight_le_best_state a w : probabilistic a -> weight a w <= best_state_weight a w.
+Proof.
+  intros Ha. apply (mean_le_const _ _ (initial_distribution a Ha)).
+  intros i Hi. apply (le_maximum _ _ i _ Hi), Rle_refl.
+Qed.
+
 Theorem alarm_chance_any_start a start q T delta :
   probabilistic a -> distribution (states a) start -> sub_law (nsymbols a) q -> 0 < delta ->
   Prob (starting_at a start) T (alarm q (best_state_weight a) delta) <= delta.
 Proof.
   intros Ha Hstart Hq Hdelta. apply alarm_chance; [|assumption..|].
   - now apply stochastic_process, probabilistic_stochastic, probabilistic_starting_at.
-  - intros w _. apply (mean_le_const _ _ Hstart). intros i Hi. apply (le_maximum _ _ i _ Hi), Rle_refl.
+  - intros w _. now apply (weight_le_best_state (starting_at a start)), probabilistic_starting_at.
 Qed.
 
 Theorem eprocess : eprocess_statement.

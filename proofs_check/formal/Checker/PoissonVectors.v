@@ -18,7 +18,8 @@ Variables (m : model) (A : qmatrix) (witness : poisson_witness).
 
 (** Cutting a vector to the number of states spares the proofs every condition on sizes. *)
 Definition qapply (M : qmatrix) (v : qvector) : qvector := qmat_vec M (firstn (state_count m) v).
-Definition qcentre (v : qvector) : Q := qdot (witness_stationary witness) (firstn (state_count m) v).
+Definition qcentre (v : qvector) : Q :=
+  qdot (witness_stationary witness) (firstn (state_count m) v).
 Definition qpotential : qvector -> qvector := qapply (witness_potential witness).
 
 (** Rv, given g = Gv. *)
@@ -47,7 +48,8 @@ Definition qcovariance (w : word) (h : Q) (b g : qvector) : qvector :=
   qvec_add
     (qvec_add (qvec_scale (qint 2 * h * (qint 1 - l) - qint 1)%q b)
               (qvec_scale ((qint 2 * l - qint 1) * h * h)%q (model_final m)))
-    (qvec_scale (qint 2) (qvec_sub (with_overlaps w b g w) (qvec_scale h (with_lags b g (length w))))).
+    (qvec_scale (qint 2)
+       (qvec_sub (with_overlaps w b g w) (qvec_scale h (with_lags b g (length w))))).
 
 Definition terms_of (w : word) : word_terms :=
   let b := qbackward w in let g := qpotential b in let h := qcentre b in
@@ -76,7 +78,8 @@ Definition represents (v : qvector) (y : vector) : Prop :=
 Lemma represents_firstn v y : represents v y -> represents (firstn (state_count m) v) y.
 Proof. intros Hv i Hi. rewrite denote_firstn; [auto|now apply in_range]. Qed.
 
-Lemma qapply_sound M v y : represents v y -> represents (qapply m M v) (mat_vec a (denote_matrix M) y).
+Lemma qapply_sound M v y :
+  represents v y -> represents (qapply m M v) (mat_vec a (denote_matrix M) y).
 Proof.
   intros Hv i _. unfold qapply. rewrite (denote_mat_vec a) by apply firstn_le_length.
   now apply mat_vec_ext, represents_firstn.
@@ -95,7 +98,8 @@ Proof.
 Qed.
 
 Lemma qresidual_sound v y : represents v y ->
-  represents (qresidual m A witness v (qpotential m witness v)) (mat_vec a (residual_matrix a p G) y).
+  represents (qresidual m A witness v (qpotential m witness v))
+             (mat_vec a (residual_matrix a p G) y).
 Proof.
   intros Hv i Hi. pose proof (qapply_sound (witness_potential witness) v y Hv) as Hg.
   rewrite residual_mat_vec by assumption. unfold qresidual, qpotential.

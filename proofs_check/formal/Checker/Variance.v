@@ -71,7 +71,8 @@ Proof.
 Qed.
 
 Lemma proper_terms :
-  filter (fun x => Nat.ltb 0 (term_length x)) (map terms (entries B)) = map terms (proper_entries B).
+  filter (fun x => Nat.ltb 0 (term_length x)) (map terms (entries B))
+  = map terms (proper_entries B).
 Proof. now rewrite filter_map. Qed.
 
 Lemma covariance_sound : represents m

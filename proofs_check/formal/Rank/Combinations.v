@@ -26,7 +26,8 @@ Proof.
   rewrite <- sum_scale_r. apply sum_ext. intros. ring.
 Qed.
 
-Lemma sum_indicator_eq n i f : (i < n)%nat -> sum (seq 0 n) (fun k => indicator (i = k) * f k) = f i.
+Lemma sum_indicator_eq n i f :
+  (i < n)%nat -> sum (seq 0 n) (fun k => indicator (i = k) * f k) = f i.
 Proof.
   intros Hi%in_range. rewrite (sum_single _ _ i); auto using seq_NoDup.
   - rewrite indicator_true by reflexivity. ring.

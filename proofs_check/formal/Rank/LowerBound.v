@@ -1,7 +1,7 @@
 (** How a certificate bounds σ_n from below ([project.rank.lower]).
 
     If XHYᵀ stretches a space, then H stretches its image under Yᵀ. A diagonal matrix stretches the
-    whole space by its least entry, and Weyl's inequality allows for the entries off the diagonal. *)
+    whole space by its least entry, and Weyl's inequality allows for the other entries. *)
 From Spectral Require Export Rank.Weyl.
 
 Section Compression.

@@ -73,7 +73,8 @@ Theorem exactly_rank_above t r trajectory sigma : ~ error_exceeds a B t r trajec
 Proof.
   intros Hwithin Hsigma Hgap.
   destruct (singular_value_exists U' (suffixes B) (Hhat t trajectory) n Hn) as [last Hlast].
-  destruct (singular_value_exists U' (suffixes B) (Hhat t trajectory) (S n)) as [next Hnext]; [lia|].
+  destruct (singular_value_exists U' (suffixes B) (Hhat t trajectory) (S n))
+    as [next Hnext]; [lia|].
   pose proof (estimate_nearby _ _ _ _ _ _ Hwithin Hlast Hsigma).
   pose proof (at_most_rank_above _ _ _ _ Hwithin Hnext).
   exists last, next. do 2 (split; [assumption|]). lra.
@@ -106,7 +107,8 @@ Theorem rank_recovered t delta r :
   Prob a (horizon B t) (fun trajectory => ~ count_above U' (suffixes B) (Hhat t trajectory) r n)
   <= delta.
 Proof.
-  intros Ht Hgap. apply Rle_trans, chance_le; [now apply weight_distribution, probabilistic_stochastic|].
+  intros Ht Hgap. apply Rle_trans, chance_le;
+    [now apply weight_distribution, probabilistic_stochastic|].
   destruct (singular_value_exists U' (suffixes B) (Hbar a B t) n Hn) as [sigma Hsigma].
   pose proof (centre_nearby p G t n _ _ Ht Hsigma Hsigma_h) as Hnear%Rabs_le_between.
   intros trajectory _ Hwrong Hwithin. apply Hwrong, exactly_rank_above with sigma; auto. lra.
@@ -124,7 +126,8 @@ Proof.
     + intros t sigma Ht Hsigma. now apply centre_nearby with U' n.
     + now apply rank_from_centre with U'.
     + intros Hlower.
-      apply (singular_value_past_rank a B U' HB Hincl _ _ (hankel (centre a p)) n _ Hlower); auto; lia.
+      apply (singular_value_past_rank a B U' HB Hincl _ _ (hankel (centre a p)) n _ Hlower);
+        auto; lia.
     + intros first r Hfirst Hgap t delta r_t Hlater Hr.
       pose proof (bias_bound_decreasing a p G B first t (conj Hfirst Hlater)).
       apply rank_recovered with p G sigma_h; auto; lia || lra.

@@ -80,4 +80,6 @@ Qed.
 End Rank.
 
 Theorem rank_upper : rank_upper_statement.
-Proof. intros a. split; [apply rank_le_states|split; [apply rank_le_spans|apply rank_le_average]]. Qed.
+Proof.
+  intros a. split; [apply rank_le_states|split; [apply rank_le_spans|apply rank_le_average]].
+Qed.

@@ -90,6 +90,26 @@ Proof.
   destruct (Rlt_le_dec 0 s); [auto|lra].
 Qed.
 
+Lemma stretches_fewer M n s : stretches M (S n) s -> stretches M n s.
+Proof.
+  intros [Y HY]. exists Y. intros c (k & Hk & Hck). cbv zeta in *.
+  set (padded k := if (k <? n)%nat then c k else 0).
+  assert (Hsame : forall j, combination n c Y j = combination (S n) padded Y j).
+  { intros j. unfold combination, padded. rewrite sum_range_last, Nat.ltb_irrefl.
+    rewrite Rmult_0_l, Rplus_0_r. apply sum_ext. now intros l ->%in_range%Nat.ltb_lt. }
+  rewrite (norm_ext _ _ _ (fun j _ => Hsame j)).
+  rewrite (norm_ext rows _ (times columns M (combination (S n) padded Y)))
+    by (intros; now apply mean_ext).
+  apply HY. exists k. unfold padded. rewrite (proj2 (Nat.ltb_lt k n) Hk). auto.
+Qed.
+
+Theorem singular_value_ordered M n sigma next :
+  singular_value M n sigma -> singular_value M (S n) next -> next <= sigma.
+Proof.
+  intros Hsigma Hnext. apply (singular_value_le _ _ _ _ Hnext);
+    eauto using singular_value_nonneg, singular_value_ge, stretches_fewer.
+Qed.
+
 Lemma stretches_nearby M M' r n s :
   spectral_norm_le rows columns (fun ij => M ij - M' ij) r ->
   stretches M n s -> stretches M' n (s - r).
@@ -97,7 +117,8 @@ Proof.
   intros Hnear [Y HY]. exists Y. intros c [Hpos Hstretch]%HY y. fold y in Hpos, Hstretch.
   split; [assumption|]. pose proof (norm_times_le _ _ _ _ y Hnear) as Hsmall.
   set (change := times _ _ y) in Hsmall.
-  enough (norm rows (times columns M y) <= norm rows (times columns M' y) + norm rows change) by lra.
+  enough (norm rows (times columns M y) <= norm rows (times columns M' y) + norm rows change)
+    by lra.
   apply norm_add. intros. unfold change, times. rewrite <- sum_add. apply sum_ext. intros. ring.
 Qed.
 
@@ -141,6 +162,7 @@ End SingularValues.
 Theorem weyl : weyl_statement.
 Proof.
   intros I J rows columns M n Hn. split; [now apply singular_value_exists|].
+  split; [apply singular_value_ordered|].
   intros E r sigma sigma' HE Hsigma Hsigma'.
   eapply singular_value_distance; [|eassumption..].
   eapply spectral_norm_le_ext; [|exact HE]. intros. simpl. ring.

@@ -102,7 +102,8 @@ Proof.
   unfold word_covariance, gain. cbv zeta.
   rewrite !dot_add_r, !dot_scale_r, !dot_sub_r, !dot_scale_r, dot_word_vec, (dot_power_vec a l).
   rewrite (mean_sum Q x _ _ : dot Q x (fun i => sum (seq 1 (l - 1)) _) = _).
-  unfold self_overlap at 1. rewrite dot_scale_r, indicator_true by now rewrite Nat.sub_0_r, firstn_all.
+  unfold self_overlap at 1.
+  rewrite dot_scale_r, indicator_true by now rewrite Nat.sub_0_r, firstn_all.
   unfold mean, dot. simpl. ring.
 Qed.
 
@@ -126,7 +127,8 @@ Proof.
     + 2 * (X 0 trajectory * T (S t) (skipn l trajectory)))).
   2: { intros trajectory. pose proof (total_excess_add a p w l (S t) trajectory) as Hsplit.
        rewrite Nat.add_comm in Hsplit. unfold square. cbn [Nat.add] in *.
-       replace (T l trajectory) with (T (S (t + l)) trajectory - T (S t) (skipn l trajectory)) by lra.
+       replace (T l trajectory) with (T (S (t + l)) trajectory - T (S t) (skipn l trajectory))
+         by lra.
        rewrite !(total_excess_succ _ _ _ _ trajectory). ring. }
   rewrite !between_add, between_scale.
   rewrite (between_skip a x 1 (t + spare) _ (square t)), mean_near by lia.
@@ -170,7 +172,8 @@ Proof.
     pose proof (sum_le_const (seq 0 (S t)) _ _ (fun s _ => gain_le x s Hx)) as Hgains.
     rewrite seq_length, S_INR in *.
     assert (0 <= INR t * ((1 + Rabs h) * sup_norm a r)).
-    { pose proof (Rabs_pos h). repeat apply Rmult_le_pos; auto using pos_INR, sup_norm_nonneg. lra. }
+    { pose proof (Rabs_pos h). repeat apply Rmult_le_pos; auto using pos_INR, sup_norm_nonneg.
+      lra. }
     simpl power_vec in *. lra.
 Qed.
 
@@ -183,7 +186,8 @@ Theorem word_square_le t :
 Proof.
   pose proof (Phi_le t _ (initial_distribution a Ha)) as HPhi. unfold Phi in HPhi.
   pose proof (between_bounded a Ha (t + l) g (T t)) as Hpotential%Rabs_le_between.
-  rewrite <- (Expect_prefix a Hstochastic (t + l) (spare - l) (fun x : word => Rabs (T t x))) in Hpotential
+  rewrite <- (Expect_prefix a Hstochastic (t + l) (spare - l) (fun x : word => Rabs (T t x)))
+    in Hpotential
     by (intros u v [Hu _]%in_words _; rewrite total_excess_app by lia; reflexivity).
   replace (t + l + (spare - l))%nat with (t + spare)%nat in Hpotential by lia.
   change (E (initial a)  (t + spare)) with (Expect a (t + spare)) in HPhi. unfold Expect in *.

@@ -1,4 +1,4 @@
-(** Poisson's identity for any p and G, the bias b(t), and the bound on the mass ([project.poisson]).
+(** Poisson's identity for any p and G, the bias b(t) and a bound on the mass ([project.poisson]).
 
     Every column is y = β(py) + (I − A)Gy + Ry. Under Σ_s xA^s the middle term telescopes, and a
     state x gives no column more than its largest entry. *)
@@ -12,7 +12,8 @@ Proof. intros Hi. apply (le_maximum _ _ i _ Hi), Rle_refl. Qed.
 
 Lemma residual_mat_vec a p G y i : In i (states a) ->
   mat_vec a (residual_matrix a p G) y i
-  = y i - final a i * dot (states a) p y + (mat_vec a (kernel a) (mat_vec a G y) i - mat_vec a G y i).
+  = y i - final a i * dot (states a) p y
+    + (mat_vec a (kernel a) (mat_vec a G y) i - mat_vec a G y i).
 Proof.
   intros Hi%in_range. rewrite <- (sum_indicator_eq (nstates a) i y Hi).
   change (mat_vec a (kernel a) ?z i) with (dot (states a) (kernel a i) z). rewrite dot_mat_vec.
@@ -40,7 +41,8 @@ Proof.
   intros Ha. induction t as [|t IH]; [simpl; ring|].
   enough (dot Q x (power_vec a t (residual y))
           = dot Q x (power_vec a t y) - dot Q p y * dot Q x (final a)
-            + (dot Q x (power_vec a (S t) (mat_vec a G y)) - dot Q x (power_vec a t (mat_vec a G y))))
+            + (dot Q x (power_vec a (S t) (mat_vec a G y))
+               - dot Q x (power_vec a t (mat_vec a G y))))
     by (rewrite !sum_range_last, S_INR; lra).
   rewrite <- (dot_power_final x t Ha), power_vec_succ_r, !dot_power_vec.
   rewrite <- dot_scale_r, <- !dot_sub_r, <- dot_add_r. apply mean_ext. intros.
@@ -50,7 +52,8 @@ Qed.
 Hypothesis Ha : probabilistic a.
 
 Lemma dot_final x : distribution Q x -> dot Q x (final a) = 1.
-Proof. intros Hx. apply (weight_empty (starting_at a x)).
+Proof.
+  intros Hx. apply (weight_empty (starting_at a x)).
   now apply probabilistic_stochastic, probabilistic_starting_at.
 Qed.
 
@@ -125,7 +128,8 @@ Qed.
 Lemma mass_bound_decreasing a p G B t t' :
   (1 <= t <= t')%nat -> mass_bound a p G B t' <= mass_bound a p G B t.
 Proof.
-  intros Ht. apply sum_le. intros uv _. apply Rplus_le_compat_l, div_length_decreasing; [|assumption].
+  intros Ht. apply sum_le. intros uv _.
+  apply Rplus_le_compat_l, div_length_decreasing; [|assumption].
   apply Rmult_le_pos; [lra|apply sup_norm_nonneg].
 Qed.
 

@@ -121,12 +121,14 @@ Lemma boundary_terms :
        - T trajectory uv * F trajectory uv))
   <= variance_boundary a p G B * sqrt V.
 Proof.
-  apply Rle_trans with (E (fun trajectory => variance_boundary a p G B * norm block (T trajectory))).
+  apply Rle_trans
+    with (E (fun trajectory => variance_boundary a p G B * norm block (T trajectory))).
   - apply (mean_le _ _ (Hlaw _)). intros trajectory _. rewrite sum_sub.
     pose proof (cauchy_schwarz block (hankel (fun w => sup_norm a (word_potential a G w)))
                   (fun uv => Rabs (T trajectory uv))) as Hpotential.
     pose proof (cauchy_schwarz_abs block (T trajectory) (F trajectory)) as Hcross%Rabs_le_between.
-    pose proof (Rmult_le_compat_l _ _ _ (norm_nonneg block (T trajectory)) (norm_overhang trajectory)).
+    pose proof (Rmult_le_compat_l _ _ _ (norm_nonneg block (T trajectory))
+                  (norm_overhang trajectory)).
     rewrite norm_abs in Hpotential. unfold variance_boundary, dot, hankel in *. lra.
   - unfold Expect. rewrite mean_scale_l. apply Rmult_le_compat_l; [apply variance_boundary_nonneg|].
     eapply Rle_trans; [apply Rle_abs|]. rewrite <- sqrt_Rsqr_abs. apply sqrt_le_1_alt.
@@ -181,7 +183,8 @@ Notation distance c trajectory := (fun uv => Hhat t trajectory uv - c uv).
 
 Lemma mean_square_le :
   Expect a (horizon B t) (fun trajectory =>
-    dot block (distance (hankel (centre a p)) trajectory) (distance (hankel (centre a p)) trajectory))
+    dot block (distance (hankel (centre a p)) trajectory)
+              (distance (hankel (centre a p)) trajectory))
   <= radius * radius * delta.
 Proof.
   apply (Rmult_le_reg_l (INR t * INR t)); [nra|]. apply Rle_trans with V.
@@ -234,12 +237,6 @@ Proof.
     apply norm_sub. intros. ring.
 Qed.
 
-Theorem variance : variance_statement.
-Proof.
-  intros a p G B t delta Ha HB Ht Hdelta.
-  auto using square_error_le, variance_is_radius, variance_any_start.
-Qed.
-
 (** * The radius falls as t grows *)
 
 Lemma variance_radius_decreasing a p G B t t' delta : (1 <= t <= t')%nat -> 0 < delta ->
@@ -259,4 +256,11 @@ Proof.
   - apply variance_boundary_nonneg.
   - apply Rmax_l.
   - auto using Rplus_le_le_0_compat, pow2_ge_0, variance_offset_nonneg.
+Qed.
+
+Theorem variance : variance_statement.
+Proof.
+  intros a p G B t delta Ha HB Ht Hdelta.
+  auto 7 using square_error_le, variance_is_radius, variance_any_start,
+    variance_radius_decreasing.
 Qed.

@@ -113,7 +113,8 @@ Proof.
     rewrite <- sum_scale_l. apply sum_le. intros j Hj.
     pose proof (transition_nonneg a Ha s i j Hs Hi Hj) as Hpos.
     rewrite Rabs_mult, (Rabs_pos_eq _ Hpos).
-    eapply Rle_trans; [apply Rmult_le_compat_l, IH; assumption|]. right. unfold backward, word_vec. ring.
+    eapply Rle_trans; [apply Rmult_le_compat_l, IH; assumption|].
+    right. unfold backward, word_vec. ring.
 Qed.
 
 Lemma dot_word_bounded x w y : distribution Q x -> over w ->
@@ -131,7 +132,8 @@ Proof.
 Qed.
 
 Lemma between_bounded n y f :
-  Rabs (between a (initial a) n y f) <= sup_norm a y * Expect a n (fun trajectory => Rabs (f trajectory)).
+  Rabs (between a (initial a) n y f)
+  <= sup_norm a y * Expect a n (fun trajectory => Rabs (f trajectory)).
 Proof.
   eapply Rle_trans; [apply sum_abs|]. unfold Expect, mean. rewrite <- sum_scale_l.
   apply sum_le. intros w [_ Hw]%in_words. rewrite Rabs_mult, <- Rmult_assoc.
