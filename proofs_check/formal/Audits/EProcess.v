@@ -15,7 +15,7 @@ Proof. intros Hw Hs%in_range. apply word_over_app. repeat constructor; assumptio
 Lemma over_split n w : over w -> over (firstn n w) /\ over (skipn n w).
 Proof. intros Hw. apply word_over_app. now rewrite firstn_skipn. Qed.
 
-Lemma sum_extensions T u f :
+Lemma sum_words_after T u f :
   sum (words k (S T)) (fun v => f (u ++ v))
   = sum (seq 0 k) (fun s => sum (words k T) (fun v => f ((u ++ [s]) ++ v))).
 Proof. rewrite sum_words_cons. do 2 (apply sum_ext; intros). now rewrite <- app_assoc. Qed.
@@ -28,7 +28,7 @@ Lemma sub_law_extensions q T : sub_law k q ->
 Proof.
   intros Hq. induction T as [|T IH]; intros u Hu.
   - simpl. rewrite app_nil_r. lra.
-  - rewrite sum_extensions. eapply Rle_trans; [|now apply (sub_law_step k)].
+  - rewrite sum_words_after. eapply Rle_trans; [|now apply (sub_law_step k)].
     apply sum_le. auto using over_snoc.
 Qed.
 
