@@ -9,6 +9,7 @@ from .inputs.parsing import Malformed, Rejected, parse_json
 
 
 def main(arguments: list[str]) -> int:
+    """Checks the file that `arguments` names, and returns the exit code."""
     if len(arguments) != 1:
         print("usage: python -m checker CERT", file=sys.stderr)
         return 2

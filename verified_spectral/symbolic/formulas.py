@@ -6,7 +6,7 @@ The symbols are only real. Were they declared positive, sympy would turn a hypot
 
 from typing import Any
 
-from sympy import log, sqrt, symbols
+from sympy import exp, log, sqrt, symbols
 
 __all__ = [
     "C",
@@ -26,13 +26,16 @@ __all__ = [
     "m",
     "m_bar",
     "m_tilde",
+    "martingale_radius",
     "mean_square_bound",
     "sharpened_radius",
     "t",
     "theorem3_radius",
+    "theorem4_radius",
     "theorem6_radius",
     "theta",
     "theta_bar",
+    "variance_radius",
     "x",
 ]
 
@@ -50,6 +53,12 @@ b, W, x = symbols("b W x", real=True)
 # Theorem 6: exploration, smoothing, two masses, and the mixing under the uniform policy.
 epsilon, kappa, m_tilde, m_bar = symbols("epsilon kappa mtilde mbar", real=True)
 C_bar, theta_bar = symbols("Cbar thetabar", real=True)
+# The variance radius: V = t²·E‖Ĥ − h‖²_F is at most ϱt² + at + e + 2B√V.
+residual, rate, offset, boundary = symbols("varrho a e B", real=True)
+# The martingale radius: Γ ≥ ‖g‖, the largest and the average variance, and ψ's span and noise.
+potential, v_max, v_bar, span, omega = symbols("Gamma v_max vbar s omega", real=True)
+# The variance, exponent and share of δ that bound the sum of the variances.
+W_1, x_1, delta_1 = symbols("Omega x_1 delta_1", real=True)
 
 _deviation = sqrt((1 + (L - 1) / t) * log(1 / delta) / (2 * t))
 
@@ -65,6 +74,16 @@ theorem3_radius = (sqrt(L) + sqrt(2 * C / (1 - theta))) * sqrt(2 * m / t) + (
 )
 sharpened_radius = sqrt((2 * L - 1 + 4 * S) * m / t) + L * (1 + S) * sqrt(d) * _deviation
 bernstein_radius = b * x / 3 + sqrt((b * x / 3) ** 2 + 2 * x * W)
+variance_root = boundary + sqrt(boundary**2 + residual * t**2 + rate * t + offset)
+variance_radius = variance_root / (t * sqrt(delta))
+# W and x are those of either case below.
+martingale_radius = (bernstein_radius + 4 * potential) / t + 2 * residual
+average_variance = t * v_bar + span + bernstein_radius.subs({b: span, W: W_1, x: x_1})
+worst_case = {W: t * v_max, x: log(2 / delta)}
+average_case = {W_1: t * omega, x_1: log(1 / delta_1), x: log(2 / (delta - delta_1))}
+# For t strings. It fails with probability at most `theorem4_tail`.
+theorem4_radius = sqrt(2 * x * m / t) + 2 * x / (3 * t)
+theorem4_tail = 2 * x / (exp(x) - x - 1)
 # As printed, and false: see `spectral.theorem6` in the ledger.
 theorem6_radius = (
     sqrt(m_tilde / (t * epsilon**L * (1 - 1 / (kappa * epsilon) ** 2)))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
 from flint import fmpq
-from sympy import Add, Mul, Or, exp, log, sqrt, symbols
+from sympy import Add, Mul, Or, exp, sqrt
 
 from proofs_check import (
     Claim,
@@ -36,6 +36,7 @@ from proofs_check.statements.spectral.matrix_symbols import A, A_w, alpha_1, bet
 from proofs_check.statements.symbols import quantile, r, u, v, w, y
 from verified_spectral.checker.arithmetic.budget import Budget
 from verified_spectral.checker.radii.martingale import increment_bounds
+from verified_spectral.symbolic import formulas
 from verified_spectral.symbolic.formulas import W, b, bernstein_radius, delta, t, x
 
 Witnesses = Callable[[], Sequence[Solution]]
@@ -43,7 +44,8 @@ Witnesses = Callable[[], Sequence[Solution]]
 _SOURCE = "Theory: the martingale radius"
 _LENGTH = 2
 # Γ ≥ ‖g‖, ϱ ≥ ‖ρ‖, the largest v, and v̄.
-_potential, _residual, _worst, _average = symbols("Gamma varrho v_max vbar", real=True)
+_potential, _residual = formulas.potential, formulas.residual
+_worst, _average = formulas.v_max, formulas.v_bar
 _BERNSTEIN = [b >= 0, W >= 0, x > 0]
 _FREEDMAN = [span >= 0, scalar_variance >= 0, scalar_exponent > 0]
 _EXCESS = bernstein_radius.subs({b: span, W: scalar_variance, x: scalar_exponent})
@@ -110,8 +112,12 @@ _UNION = Claim(
     "all.",
     evidence=Identity(
         left=Add(
-            exp(-log(1 / u), evaluate=False),
-            Mul(2, exp(-log(2 / (delta - u)), evaluate=False), evaluate=False),
+            exp(-formulas.average_case[formulas.x_1].subs(formulas.delta_1, u), evaluate=False),
+            Mul(
+                2,
+                exp(-formulas.average_case[x].subs(formulas.delta_1, u), evaluate=False),
+                evaluate=False,
+            ),
             evaluate=False,
         ),
         right=delta,
@@ -273,7 +279,7 @@ def martingale_radius(
         evidence=Enumeration(cases=every(solution=cases), holds=_checker_is_no_smaller),
         mutants=[Vary("each less by a hundredth", scale=fmpq(99, 100))],
     )
-    budget = Or(t * _worst <= W, t * _average + span + _EXCESS <= W)
+    budget = Or(formulas.worst_case[W] <= W, formulas.average_variance <= W)
     return Claim(
         id=name,
         source=source,
@@ -281,7 +287,7 @@ def martingale_radius(
         evidence=RealInequality(
             given=[*_BERNSTEIN, *_FREEDMAN, t >= 1, variance_sum <= t * _worst, budget],
             using=[pathwise, average, _SCALAR_TAIL, _VECTOR_TAIL],
-            show=quantile <= (bernstein_radius + 4 * _potential) / t + 2 * _residual,
+            show=quantile <= formulas.martingale_radius,
         ),
         steps=[_UNION, in_checker, *steps],
         mutants=[Weaken(budget, to=t * _average <= W), Weaken(_VECTOR_TAIL)],

@@ -36,16 +36,24 @@ from proofs_check.statements.spectral.matrix_symbols import (
 )
 from proofs_check.statements.symbols import frobenius_square, quantile
 from verified_spectral.checker.radii.variance import variance_of
-from verified_spectral.symbolic.formulas import delta, t
+from verified_spectral.symbolic.formulas import (
+    boundary,
+    delta,
+    offset,
+    rate,
+    residual,
+    t,
+    variance_radius,
+    variance_root,
+)
 
 G = MatrixSymbol("G", n, n)
 # The row p is written α₁.
 RESIDUAL = UNIT - beta * alpha_1 + (A - UNIT) * G
-# V = t²·E‖Ĥ − h‖²_F, and the constants ϱ, a, e and B of the theorem.
-_V, _floor, _rate, _offset, _boundary = symbols("V varrho a e B", real=True)
-_REST = _floor * t**2 + _rate * t + _offset
-_SIGNS = [_V >= 0, _floor >= 0, _rate >= 0, _offset >= 0, _boundary >= 0, t >= 1]
-_ROOT = _boundary + sqrt(_boundary**2 + _REST)
+# V = t²·E‖Ĥ − h‖²_F.
+_V = symbols("V", real=True)
+_REST = residual * t**2 + rate * t + offset
+_SIGNS = [_V >= 0, residual >= 0, rate >= 0, offset >= 0, boundary >= 0, t >= 1]
 
 
 @cache
@@ -133,11 +141,11 @@ def _expansion_is_exact(solution: Solution, length: int, overlaps: bool = True) 
         early, late = range(length), range(length, length + size)
         law = model.law(length + 2 * size - 1).items()
         square = total(p * partial(x, early) ** 2 for x, p in law)
-        boundary = total(p * partial(x, early) * partial(x, late) for x, p in law)
-        boundary += ahead(length + size, early, future)
-        residual = total(ahead(s + size, range(s + 1), left) for s in early)
+        edge = total(p * partial(x, early) * partial(x, late) for x, p in law)
+        edge += ahead(length + size, early, future)
+        missed = total(ahead(s + size, range(s + 1), left) for s in early)
         main = summed(map(model.state_after, early)) * _covariances(solution, word, overlaps)
-        return bool(square == scalar(main) - 2 * boundary + 2 * residual)
+        return bool(square == scalar(main) - 2 * edge + 2 * missed)
 
     return all(holds(word) for word in solution.counts if 0 < len(word) <= 2)
 
@@ -159,10 +167,11 @@ def _constants(solution: Solution, length: int) -> Point:
     window = root(fmpq(processes.layers(solution.basis))) + solution.norm(solution.centres)
     return {
         _V: length**2 * _square_about_centres(solution, length),
-        _floor: 2 * total(c * (1 + abs(solution.centres[w])) * sizes[w] for w, c in counts.items()),
-        _rate: max(fmpq(0), scalar(solution.row * vector) + norm(solution.residual * vector)),
-        _offset: 2 * norm(solution.potential * vector),
-        _boundary: solution.window * window + solution.norm(solution.sizes(solution.potential)),
+        residual: 2
+        * total(c * (1 + abs(solution.centres[w])) * sizes[w] for w, c in counts.items()),
+        rate: max(fmpq(0), scalar(solution.row * vector) + norm(solution.residual * vector)),
+        offset: 2 * norm(solution.potential * vector),
+        boundary: solution.window * window + solution.norm(solution.sizes(solution.potential)),
         frobenius_square: processes.mean_square_error(model, solution.basis, length),
         t: length,
     }
@@ -188,10 +197,10 @@ _SELF_BOUND = Claim(
     source="Theory: the variance radius",
     reading="V = t²·E‖Ĥ − h‖²_F satisfies V ≤ ϱt² + at + e + 2B√V.",
     evidence=Enumeration(
-        cases=_CASES, show=_REST + 2 * _boundary * sqrt(_V) >= _V, measure=_constants
+        cases=_CASES, show=_REST + 2 * boundary * sqrt(_V) >= _V, measure=_constants
     ),
     steps=[_EXPANSION, BIAS],
-    mutants=[Substitute(_boundary, 0)],
+    mutants=[Substitute(boundary, 0)],
 )
 
 _ABOUT_THE_MEAN = Claim(
@@ -206,7 +215,7 @@ _QUADRATIC = Claim(
     id="project.variance.quadratic",
     source="Theory: the variance radius",
     reading="So √V ≤ B + √(B² + ϱt² + at + e).",
-    evidence=RealInequality(given=_SIGNS, using=[_SELF_BOUND], show=sqrt(_V) <= _ROOT),
+    evidence=RealInequality(given=_SIGNS, using=[_SELF_BOUND], show=sqrt(_V) <= variance_root),
     mutants=[Scale(by=Rational(9, 10))],
 )
 
@@ -216,10 +225,10 @@ def _checker_is_no_smaller(solution: Solution, scale: fmpq | int = 1) -> Observa
         return None
     ours, found = _constants(solution, 1), variance_of(solution.in_checker[0])
     theirs = {
-        _floor: found.floor,
-        _rate: found.rate,
-        _offset: found.offset,
-        _boundary: found.boundary,
+        residual: found.floor,
+        rate: found.rate,
+        offset: found.offset,
+        boundary: found.boundary,
     }
     short = [str(name) for name, bound in theirs.items() if scale * bound < ours[name]]
     return observed(not short, too_small=short)
@@ -242,7 +251,7 @@ VARIANCE = Claim(
     evidence=RealInequality(
         given=[*_SIGNS, delta > 0],
         using=[cited.MARKOV, cited.FROBENIUS, _ABOUT_THE_MEAN, _QUADRATIC],
-        show=quantile <= _ROOT / (t * sqrt(delta)),
+        show=quantile <= variance_radius,
     ),
     steps=[_IN_CHECKER],
     mutants=[Substitute(delta, 1), Weaken(_QUADRATIC)],

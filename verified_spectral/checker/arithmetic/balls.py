@@ -10,14 +10,17 @@ from .rounding import root_up, upper
 
 
 def column(values: Sequence[arb | fmpq]) -> arb_mat:
+    """The `values` as a column."""
     return arb_mat(len(values), 1, [arb(value) for value in values])
 
 
 def row(values: Sequence[arb | fmpq]) -> arb_mat:
+    """The `values` as a row."""
     return column(values).transpose()
 
 
 def identity(size: int) -> arb_mat:
+    """The identity matrix of this `size`."""
     matrix = arb_mat(size, size)
     for index in range(size):
         matrix[index, index] = 1
@@ -34,6 +37,7 @@ def largest(values: Iterable[arb]) -> fmpq:
 
 
 def frobenius(matrix: arb_mat) -> fmpq:
+    """An upper bound on the Frobenius norm of `matrix`."""
     return root_up(sum((entry * entry for entry in matrix.entries()), arb(0)))
 
 

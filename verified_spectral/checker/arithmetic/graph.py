@@ -27,16 +27,16 @@ def closed_classes(successors: Successors) -> list[list[int]]:
     # Search backwards from each unseen node in turn. A root reaches no earlier root, so the
     # last root is in a closed class, and so is each earlier one that reaches no later class.
     seen: set[int] = set()
-    roots = [node for node in range(len(successors)) if _flood(predecessors, node, seen)]
+    roots = [node for node in range(len(successors)) if _mark_reachable(predecessors, node, seen)]
     seen.clear()
     return sorted(
         sorted(distances(successors, [root]))
         for root in reversed(roots)
-        if _flood(predecessors, root, seen)
+        if _mark_reachable(predecessors, root, seen)
     )
 
 
-def _flood(neighbours: Successors, start: int, seen: set[int]) -> bool:
+def _mark_reachable(neighbours: Successors, start: int, seen: set[int]) -> bool:
     """Marks all that `start` leads to through unseen nodes; false if it was seen already."""
     if start in seen:
         return False

@@ -39,6 +39,7 @@ def upper(ball: arb | fmpq) -> fmpq:
 
 
 def lower(ball: arb | fmpq) -> fmpq:
+    """A rational that is at most every number in the `ball`."""
     return -upper(-ball)
 
 

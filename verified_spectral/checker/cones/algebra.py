@@ -48,14 +48,17 @@ class Dense:
 
 
 def column(values: Sequence[fmpq | int]) -> fmpq_mat:
+    """The `values` as a column."""
     return fmpq_mat(len(values), 1, list(values))
 
 
 def identity(size: int) -> fmpq_mat:
+    """The identity matrix of this `size`."""
     return fmpq_mat([[int(i == j) for j in range(size)] for i in range(size)])
 
 
 def require(condition: bool, failure: str) -> None:
+    """Rejects the cone, for the reason `failure`, unless the `condition` holds."""
     if not condition:
         raise Rejected(f"cone: {failure}")
 

@@ -1,4 +1,8 @@
-"""The states are the ellipsoid {x : xJxᵀ ≥ 0, xβ = 1}, and K is its dual cone."""
+"""The Lorentz cone, whose states are the ellipsoid {x : xJxᵀ ≥ 0, xβ = 1}.
+
+Inputs: the form J, and a multiplier λ_σ for each symbol.
+Shows: each A_σ keeps the cone, and μ_k ≤ the top singular value of A^k on β⊥. Proof: "Cones".
+"""
 
 from flint import arb, arb_mat, fmpq, fmpq_mat
 

@@ -1,4 +1,8 @@
-"""K = {v : Vv ≥ 0}. The states are the convex hull of the rows of V."""
+"""A polyhedral cone, whose states are the convex hull of the rows of V.
+
+Inputs: V, a ≥ 0 with α = aV, and M_σ ≥ 0 with VA_σ = M_σV.
+Shows: each A_σ keeps the cone, and μ_k ≤ max ½‖(v_i − v_j)A^k‖_β,*. Proof: "Cones".
+"""
 
 from itertools import combinations
 from operator import sub

@@ -1,4 +1,8 @@
-"""The states are the real density matrices ρ, with coordinates ρ_ij for i ≤ j, row by row."""
+"""The cone of real density matrices ρ, with coordinates ρ_ij for i ≤ j, row by row.
+
+Inputs: a semidefinite Choi matrix for each symbol.
+Shows: each A_σ keeps the cone, and bounds on μ_k in the trace norm. Proof: "Cones".
+"""
 
 from itertools import combinations_with_replacement
 from math import isqrt
@@ -19,10 +23,12 @@ def order_of(size: int) -> int | None:
 
 
 def cells(order: int) -> list[tuple[int, int]]:
+    """The coordinates (i, j) of a symmetric matrix of this `order`."""
     return list(combinations_with_replacement(range(order), 2))
 
 
 def symmetric(values: list[fmpq], order: int) -> fmpq_mat:
+    """The symmetric matrix of this `order` with the coordinates `values`."""
     matrix = fmpq_mat(order, order)
     for (i, j), value in zip(cells(order), values, strict=True):
         matrix[i, j] = matrix[j, i] = value

@@ -1,4 +1,8 @@
-"""From the certificate's model to the equivalent one on which a cone lives."""
+"""From the certificate's model to the equivalent one on which a cone lives.
+
+Inputs: the rows `forward` and `backward`, which span invariant spaces.
+Shows: α′A′_wβ′ = αA_wβ for every word. Proof: "Cones".
+"""
 
 from flint import fmpq_mat
 

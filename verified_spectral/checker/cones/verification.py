@@ -1,4 +1,8 @@
-"""From a model and its cone witness to a `Geometry`."""
+"""From a signed model and its witness `cones` to a `Geometry`.
+
+Inputs: a space, a cone of one of three kinds, a probe vector, and hints for some powers.
+Shows: the model is stochastic, with bounds on ‖·‖_β and on those μ_k. Proof: "Cones".
+"""
 
 from collections.abc import Sequence
 from functools import cache, lru_cache
@@ -49,6 +53,7 @@ _KINDS: dict[str, type[PolyhedralCone | LorentzCone | SemidefiniteCone]] = {
 
 
 def verify_cones(model: Model, witness: Node, budget: Budget) -> Geometry:
+    """What the `witness` shows of `model`. Raises `Rejected` if any condition fails."""
     fields = witness.fields("space", "cone", "probe", "powers", optional=("probabilistic",))
     if model.states > MAX_DENSE_STATES:
         witness.fail(f"a cone takes a model of at most {MAX_DENSE_STATES:,} states")

@@ -47,6 +47,7 @@ class Block:
 
 
 def parse_block(prefixes: Node, suffixes: Node, alphabet: tuple[str, ...]) -> Block:
+    """Reads the `prefixes` and `suffixes`, which are lists of words over the `alphabet`."""
     block = Block(len(alphabet), _parse_words(prefixes, alphabet), _parse_words(suffixes, alphabet))
     if block.entries > MAX_BASIS_ENTRIES:
         prefixes.fail(f"the block has more than {MAX_BASIS_ENTRIES:,} entries")

@@ -19,7 +19,7 @@ MAX_PRODUCT_ENTRIES = 4_000_000
 Label = TypeVar("Label", bound=Hashable)
 Pair = tuple[int, int]
 # For one state, the (target, weight) of each symbol that leaves it.
-Moves = dict[int, list[tuple[int, fmpq]]]
+Outgoing = dict[int, list[tuple[int, fmpq]]]
 
 
 @dataclass(frozen=True)
@@ -36,8 +36,8 @@ class PairAutomaton:
         return sorted(distances(self.model.successors, starts))
 
     @cached_property
-    def moves(self) -> list[Moves]:
-        moves: list[Moves] = [{} for _ in self.model.initial]
+    def moves(self) -> list[Outgoing]:
+        moves: list[Outgoing] = [{} for _ in self.model.initial]
         for symbol, entries in enumerate(self.model.transitions):
             for (source, target), weight in entries.items():
                 moves[source].setdefault(symbol, []).append((target, weight))
@@ -64,6 +64,7 @@ class PairAutomaton:
 
 
 def pair_names(observations: Sequence[str], actions: Sequence[str]) -> tuple[str, ...]:
+    """The name of each pair of one of the `observations` and one of the `actions`."""
     return tuple(f"{observation}/{action}" for observation in observations for action in actions)
 
 
@@ -83,6 +84,7 @@ def require_environment(environment: PairAutomaton) -> None:
 
 
 def require_policy(policy: PairAutomaton) -> None:
+    """Raises unless `policy` has a distribution of actions for each state and observation."""
     if not policy.model.has_probabilistic_form or sum(policy.model.initial) != 1:
         raise Rejected("a policy needs an initial distribution and no negative weight")
     for state in policy.reachable:
@@ -100,6 +102,7 @@ def exploration(policy: PairAutomaton) -> fmpq:
 
 
 def uniform_policy(observations: tuple[str, ...], actions: tuple[str, ...]) -> PairAutomaton:
+    """The policy that takes all `actions` equally often, whatever the `observations`."""
     alphabet = pair_names(observations, actions)
     transitions = tuple({(0, 0): fmpq(1, len(actions))} for _ in alphabet)
     return PairAutomaton(
@@ -233,6 +236,7 @@ def _require_size(states: int, entries: int) -> None:
 
 
 def parse_conditional(node: Node, kind: str) -> PairAutomaton:
+    """Reads an environment or a policy, as `kind` says, from `node`."""
     fields = node.fields(
         "kind", "observations", "actions", "initial", "transitions", optional=("final", "version")
     )
@@ -260,6 +264,7 @@ def parse_conditional(node: Node, kind: str) -> PairAutomaton:
 
 
 def parse_coupling(environment: Node, policy: Node) -> Coupling:
+    """Reads an `environment` and a `policy` over the same pairs."""
     first = parse_conditional(environment, "environment")
     second = parse_conditional(policy, "policy")
     if (first.observations, first.actions) != (second.observations, second.actions):

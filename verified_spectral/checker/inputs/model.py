@@ -95,10 +95,12 @@ def positions(entries: Entries) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
 
 
 def dot(row: Sequence[fmpq], column: Sequence[fmpq]) -> fmpq:
+    """The inner product of `row` and `column`."""
     return sum((left * right for left, right in zip(row, column, strict=True)), fmpq(0))
 
 
 def apply(entries: Entries, column: Sequence[fmpq]) -> list[fmpq]:
+    """The product of the sparse matrix `entries` with `column`."""
     result = [fmpq(0)] * len(column)
     for (source, target), weight in entries.items():
         result[source] += weight * column[target]
@@ -106,6 +108,7 @@ def apply(entries: Entries, column: Sequence[fmpq]) -> list[fmpq]:
 
 
 def parse_model(node: Node) -> Model:
+    """Reads an automaton from `node`. Its weights may have any sign and sum."""
     fields = node.fields(
         "alphabet", "initial", "transitions", optional=("final", "version", "end_symbol")
     )
@@ -126,6 +129,7 @@ def parse_model(node: Node) -> Model:
 
 
 def parse_names(node: Node) -> tuple[str, ...]:
+    """Reads a list of different strings from `node`."""
     names = tuple(item.text() for item in node.items())
     if not 1 <= len(names) <= MAX_SYMBOLS or len(set(names)) < len(names):
         node.fail(f"expected 1 to {MAX_SYMBOLS:,} different names")

@@ -25,6 +25,7 @@ class Query:
 
 
 def parse_query(node: Node, alphabet: tuple[str, ...]) -> Query:
+    """Reads a certificate's `query` from `node`; its words are over the `alphabet`."""
     fields = node.fields(
         "prefixes", "suffixes", "length", "delta", optional=("target_error", "data")
     )

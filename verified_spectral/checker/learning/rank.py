@@ -1,4 +1,8 @@
-"""The number of states that a model really needs, bounded from above."""
+"""The number of states that a model really needs, bounded from above.
+
+Inputs: rows F and B, whose invariant spans hold α and β.
+Shows: every Hankel block has at most the rank of FBᵀ. Proof: "The rank".
+"""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,9 @@
-"""From the Hankel block to the model: the rank n, σ_n, and the error of learned predictions."""
+"""From the Hankel block to the model: σ_n, and the error of learned predictions.
+
+Inputs: a Poisson solution, and the near singular vectors X and Y of the witness `spectrum`.
+Shows: σ_n(H) ≥ σ_n(XHYᵀ)/(‖X‖‖Y‖), and bounds on |f̂(w) − f̄_t(w)|.
+Proof: "The rank" and "Learned probabilities".
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -108,6 +113,7 @@ def average_state(start: arb_mat, kernel: arb_mat, length: int) -> arb_mat:
 
 
 def hankel_rows(poisson: Poisson, weights: Sequence[arb], prefixes: Sequence[Word]) -> arb_mat:
+    """The rows `prefixes` of the block with these `weights` of the words of `poisson`."""
     suffixes = poisson.block.suffixes
     return arb_mat([[weights[poisson.column[u + v]] for v in suffixes] for u in prefixes])
 

@@ -1,4 +1,4 @@
-"""What the checker knows of a process once it has verified a backward cone."""
+"""What is known of a verified process: its states' norm, and bounds on some μ_k."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

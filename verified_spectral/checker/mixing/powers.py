@@ -1,4 +1,9 @@
-"""Mixing of a probabilistic automaton, from powers of A rounded down in fixed point."""
+"""Mixing of a probabilistic automaton, from powers of A rounded down in fixed point.
+
+Inputs: a row-stochastic A, and the witness `powers`.
+Shows: μ_k ≤ 1 − min_{i,j} Σ_l min(M_il, M_jl) for 0 ≤ M ≤ A^k, and an interval for the mixing time.
+Proof: "Mixing from a few powers".
+"""
 
 from collections.abc import Sequence
 from math import lcm
@@ -98,6 +103,7 @@ def orthant_decay(powers: Powers, exponents: Node) -> Decay:
 
 
 def parse_powers(model: Model, scale: Node, budget: Budget) -> Powers:
+    """The powers of the kernel of `model`, at the `scale` that a witness gives."""
     return Powers(model, scale.integer(1, 2**MAX_PRECISION), budget)
 
 
@@ -122,18 +128,18 @@ def mixing_time(powers: Powers, guess: Sequence[fmpq], sum_mu: fmpq) -> tuple[in
     def distance(exponent: int) -> fmpq:
         return 1 - fmpq(int(np.minimum(powers[exponent], rounded).sum(axis=1).min()), scale)
 
-    def surely_mixed(exponent: int) -> bool:
+    def certainly_mixed(exponent: int) -> bool:
         return bool(distance(exponent) + guess_error <= _QUARTER)
 
-    def perhaps_mixed(exponent: int) -> bool:
+    def possibly_mixed(exponent: int) -> bool:
         slack = guess_error + rounding + powers.deficit(powers[exponent])
         return bool(distance(exponent) - slack <= _QUARTER)
 
-    if surely_mixed(0):
+    if certainly_mixed(0):
         return 0, 0
     # Past the scale, rounding has left nothing of the powers.
-    latest = least(surely_mixed, min(scale, MAX_LENGTH))
+    latest = least(certainly_mixed, min(scale, MAX_LENGTH))
     if latest is None:
         return None
     # The distance never grows, so a k that is not mixed rules out every earlier one.
-    return (0 if perhaps_mixed(0) else least(perhaps_mixed) or 0), latest
+    return (0 if possibly_mixed(0) else least(possibly_mixed) or 0), latest

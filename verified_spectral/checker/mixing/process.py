@@ -1,4 +1,8 @@
-"""That a model is a stochastic process, and how it mixes."""
+"""That a model is a stochastic process, and how it mixes.
+
+Inputs: the model, and the witnesses `cones`, `powers` and `rate`.
+Shows: f(w) ≥ 0, f(ε) = 1 and Σ_σ f(wσ) = f(w), by the weights' signs or a cone. Proof: "Cones".
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -25,6 +29,7 @@ class Process:
 
 
 def geometry_of(model: Model, cones: Node, budget: Budget) -> Geometry:
+    """Verifies that `model` is stochastic: by the witness `cones`, or else by its signs."""
     if not cones.is_null:
         return verify_cones(model, cones, budget)
     if not model.has_probabilistic_form:

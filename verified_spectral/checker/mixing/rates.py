@@ -1,4 +1,8 @@
-"""Σμ and (C, θ), from bounds on some μ_k. They rest on μ_{j+k} ≤ μ_j·μ_k and μ_k ≤ μ_0 = 1."""
+"""Σμ and (C, θ), which rest on μ_{j+k} ≤ μ_j·μ_k and μ_k ≤ μ_0 = 1.
+
+Inputs: bounds on some μ_k, and the witness `rate`.
+Shows: Σ_k μ_k ≤ Σ_{r<K} μ_r/(1 − μ_K), and μ_k ≤ Cθ^k. Proof: "Mixing from a few powers".
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace

@@ -1,6 +1,8 @@
-"""T(x, q): what the windows opened within x have counted or will count, plus GA_wβ, in integers.
+"""The table from which the martingale's increments are read, in fixed point.
 
-The martingale's increment from (c, q) by the label σ to q′ is T(cσ, q′) − T(c, q) − h − ρ(q).
+Inputs: a Poisson solution. T(x, q) is GA_wβ plus what the windows opened within x will count.
+Shows: each increment T(cσ, q′) − T(c, q) − h, and each T(c, q) − (L − 1)h, is within `slack` of
+the table's, in Frobenius norm. Proof: "The martingale radius".
 """
 
 from collections import defaultdict

@@ -1,4 +1,9 @@
-"""The `martingale` radius: Pinelis's inequality on the martingale part of the window counts."""
+"""The `martingale` radius: Pinelis's inequality on the martingale part of the window counts.
+
+Inputs: a probabilistic automaton, any Poisson solution, and any function ψ of the chain Z.
+Shows: P(‖Ĥ − H̄_t‖_F > (Δ + 4Γ)/t + 2ϱ) ≤ δ from any start, where Δ is Bernstein's deviation.
+Proof: "The martingale radius".
+"""
 
 from dataclasses import dataclass
 
@@ -13,10 +18,6 @@ from .increments import IncrementTable, Integers
 from .poisson import Poisson
 from .rule import Bound, Inputs
 from .windows import Indices, Labels, WindowChain
-
-# The parts of δ tried for the event that the variances add up to too much. The radii do not
-# depend on the data, so taking the least costs nothing.
-_SHARES = (fmpq(1, 3), fmpq(1, 10), fmpq(1, 50))
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,8 @@ class Martingale(Bound):
         worst = length * self.largest_variance
         deviations = [bernstein(self.increment, worst, log_inverse(delta / 2))]
         if average := self.average:
-            for share in _SHARES:
+            # The parts of δ tried for the event that the variances add up to too much.
+            for share in (fmpq(1, 3), fmpq(1, 10), fmpq(1, 50)):
                 excess = bernstein(average.span, length * average.noise, log_inverse(share * delta))
                 total = length * average.mean + average.span + excess
                 exponent = log_inverse((1 - share) * delta / 2)

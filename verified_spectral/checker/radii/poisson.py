@@ -1,8 +1,7 @@
 """An approximate solution of Poisson's equation, and what it says of each word of a block.
 
-The witness is any row p and any matrix G. With R = I − βp + (A − I)G, every vector y is
-β(py) + (I − A)Gy + Ry. Along a trajectory the middle term telescopes, and R is tiny if the
-witness is good. Nothing here needs it to be good.
+Inputs: any row p and any matrix G; put R = I − βp + (A − I)G. A good witness makes R tiny.
+Shows: |f̄_t(w) − pA_wβ| ≤ 2‖GA_wβ‖_β/t + ‖RA_wβ‖_β from any start. Proof: "Poisson's equation".
 """
 
 from collections.abc import Callable, Sequence

@@ -1,7 +1,7 @@
 """The `theorem4` radius, for independent strings.
 
 Inputs: a probabilistic model that surely stops. H(u, v) is P(string = uv), and m its sum.
-Shows: P(‖Ĥ − H‖₂ > √(2cm/t) + 2c/(3t)) ≤ 2c/(e^c − c − 1). Proof: "Strings".
+Shows: P(‖Ĥ − H‖₂ > √(2cm/t) + 2c/(3t)) ≤ 2c/(e^c − c − 1). Proof: "Independent strings".
 """
 
 from dataclasses import dataclass

@@ -1,4 +1,8 @@
-"""Theorem 6, about Algorithm 3: as printed, which is false, and as repaired."""
+"""Theorem 6, about Algorithm 3: as printed, which is false, and as repaired.
+
+Inputs: an environment, ε, and the mixing constants under the policy and under uniform actions.
+Shows: ‖Ĥ − H̃_t‖₂ ≤ `sure_radius` ≤ `repaired`, always. Proof: "Algorithm 3 and Theorem 6".
+"""
 
 from dataclasses import dataclass
 
@@ -73,6 +77,7 @@ class Targets:
 def targets_of(
     environment: PairAutomaton, block: Block, kappa: fmpq, length: int, budget: Budget
 ) -> Targets:
+    """The sizes of the mean `block` of `environment` at this `length` and `kappa`."""
     budget.spend(costs.theorem6(environment.model.states, block.entries, length), "Theorem 6")
     model, actions = environment.model, len(environment.actions)
     words, counts = list(block.multiplicity), list(block.multiplicity.values())

@@ -1,4 +1,8 @@
-"""The `variance` radius: Markov's inequality on E‖Ĥ − h‖²_F. It allows signed weights."""
+"""The `variance` radius: Markov's inequality on the mean square error. It allows signed weights.
+
+Inputs: a stochastic automaton with its ‖·‖_β, and any Poisson solution.
+Shows: t²·E‖Ĥ − h‖²_F ≤ (B + √(B² + ϱt² + at + e))², from any start. Proof: "The variance radius".
+"""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,8 @@
-"""Every claim about learning an environment from one trajectory under a policy."""
+"""Every claim about learning an environment from one trajectory under a policy.
+
+Inputs: an environment, a query with a policy, and the witnesses of their product.
+Shows: the radii hold for windows weighted by 1/P(a | q, o). Proof: "Under a policy".
+"""
 
 from dataclasses import replace
 from functools import cache

@@ -1,4 +1,8 @@
-"""Every claim about learning a model that stops from independent strings."""
+"""Every claim about learning a model from independent strings.
+
+Inputs: a probabilistic model with an end symbol, and a query.
+Shows: it stops with probability 1, so Theorem 4 applies. Proof: "Independent strings".
+"""
 
 from dataclasses import replace
 

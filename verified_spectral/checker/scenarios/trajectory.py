@@ -1,4 +1,8 @@
-"""Every claim about learning a model from one trajectory."""
+"""Every claim about learning a model from one trajectory.
+
+Inputs: a model, a query and their witnesses.
+Shows: the least radius r is a radius, and 2r + b(t) < σ_n(h) reveals the rank. Proof: "The rank".
+"""
 
 from collections.abc import Mapping
 from dataclasses import replace

@@ -40,11 +40,11 @@ def hankel_ranks(model: Model) -> tuple[int, int]:
     fixed, _ = nmod_mat(step.tolist(), _PRIME).nullspace()
     stationary = np.array([int(fixed[state, 0]) for state in range(model.states)])
     backward = span(_residues(model.final), targets, sources).transpose()
-    own, lasting = (
+    own, in_the_limit = (
         int((span(start, sources, targets) * backward).rank())
         for start in (_residues(model.initial), stationary)
     )
-    return own, lasting
+    return own, in_the_limit
 
 
 def _residues(values: Iterable[fmpq]) -> Residues:

@@ -57,6 +57,7 @@ def poisson_witness(model: Model, words: int, length: int, search: Search) -> Wi
 
 
 def midpoint(value: arb) -> fmpq:
+    """The centre of the ball `value`, exactly."""
     mantissa, exponent = value.mid().man_exp()
     return mantissa * fmpq(2) ** int(exponent)
 

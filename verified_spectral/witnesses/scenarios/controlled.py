@@ -85,23 +85,23 @@ def _processes(
     environment: Environment, coupling: Coupling, product: Model, query: Query, search: Search
 ) -> tuple[FoundProcess, FoundProcess | None]:
     """The product's witnesses, and the uniformly driven environment's."""
-    driven = uniform_coupling(coupling)
-    if driven is None:
+    uniformly = uniform_coupling(coupling)
+    if uniformly is None:
         process = _process(environment, coupling, product, query, search)
         return process, process
-    aside = Search(search.seconds, search.budget)
+    uniform_search = Search(search.seconds, search.budget)
     uniform = None
     # A signed environment comes first: a negative word of its own is the plainest refutation.
     signed = not model_of(environment).has_probabilistic_form
     found = None if signed else _process(environment, coupling, product, query, search)
     try:
-        uniform = _process(environment, driven, driven.product, query, aside)
+        uniform = _process(environment, uniformly, uniformly.product, query, uniform_search)
     except Refutation as refutation:
         if "word" in refutation.witness:
             raise
-        aside.notices.append(str(refutation))
-    search.notices += [f"Under the uniform policy: {notice}" for notice in aside.notices]
-    search.precision = max(search.precision, aside.precision)
+        uniform_search.notices.append(str(refutation))
+    search.notices += [f"Under the uniform policy: {notice}" for notice in uniform_search.notices]
+    search.precision = max(search.precision, uniform_search.precision)
     return found or _process(environment, coupling, product, query, search), uniform
 
 

@@ -1,15 +1,19 @@
 """The checker's formulas against the sympy statement, and both against the paper."""
 
+import math
+from dataclasses import replace
+
 import pytest
 import sympy
 from flint import fmpq
 from hypothesis import given
 from hypothesis import strategies as st
 
+from verified_spectral.checker.learning.singular_values import Spectrum
 from verified_spectral.checker.radii import theorem3 as checker
 from verified_spectral.checker.radii.martingale import bernstein
 from verified_spectral.checker.radii.poisson import Falling
-from verified_spectral.checker.radii.theorem6 import Theorem6
+from verified_spectral.checker.radii.theorem6 import Theorem6, sure_radius
 from verified_spectral.symbolic import formulas
 
 NAMES = ("L", "d", "m", "C", "theta", "S", "t", "delta", "epsilon", "kappa")
@@ -71,3 +75,30 @@ def test_both_match_values_worked_out_from_the_paper(name, worked_out):
     half = fmpq(1, 2)
     found = both_statements(4, 9, fmpq(2), fmpq(2), half, 9 * half, 100, half**2, half, fmpq(4))
     assert [float(value) for value in found[name]] == pytest.approx([worked_out] * 2, rel=1e-8)
+
+
+@pytest.mark.parametrize("length", [1, 2, 100])
+def test_theorem_6_is_repaired_by_one_factor(length):
+    """At t = 1 this δ has 32·t·ln(1/δ) just below 1."""
+    epsilon, kappa, delta = fmpq(1, 3), fmpq(5), fmpq(9_693, 10_000)
+    rates = (fmpq(2), fmpq(1, 4)), (fmpq(3), fmpq(1, 5))
+    theorem = Theorem6(3, 7, epsilon, kappa, length, delta, *rates, fmpq(2), fmpq(3))
+    assert float(sure_radius(3, 7, epsilon, kappa, length)) == pytest.approx(
+        7**0.5 * 27 / (0.4 * length)
+    )
+    last = 2 / (3 / 16) * 27 * (14 * -math.log(0.9693) / length) ** 0.5
+    if length == 1:
+        assert theorem.repaired() is None
+        assert replace(theorem, delta=fmpq(9_692, 10_000)).repaired() is not None
+    else:
+        assert float(theorem.repaired() - theorem.printed()) == pytest.approx(last / 0.4 - last)
+
+
+def test_the_bound_on_predictions_is_that_of_the_proof():
+    spectrum = Spectrum(2, fmpq(1, 2), None, (fmpq(3), fmpq(5)))
+    # r = 1/12 gives κ = 1/5 and λ = 6.2.
+    by_hand = {1: 6.2 + 4, 2: 6.2**2 + 4 * (3 + 6.2), 3: 6.2**3 + 4 * (9 + 3 * 6.2 + 6.2**2)}
+    found = spectrum.prediction_radii(fmpq(1, 12))
+    assert {k: float(r) * 12 * 0.96**0.5 for k, r in found.items()} == pytest.approx(by_hand)
+    assert spectrum.prediction_radii(fmpq(1, 4)) is None
+    assert spectrum.prediction_radii(fmpq(249, 1_000))
