@@ -21,7 +21,8 @@ Fixpoint leads a (q : nat) (w : word) (q' : nat) : Prop :=
 (** The chain Z of pairs (last L − 1 symbols, hidden state). Only those that can occur count. *)
 Definition window_chain a (B : basis) : process (word * nat) (nat * nat) :=
   {| possible z :=
-       length (fst z) = (window B - 1)%nat /\ exists q, In q (states a) /\ leads a q (fst z) (snd z);
+       length (fst z) = (window B - 1)%nat /\
+       exists q, In q (states a) /\ leads a q (fst z) (snd z);
      moves z := hidden_moves a (snd z);
      move_chance z m := transition a (fst m) (snd z) (snd m);
      next z m := (tl (fst z ++ [fst m]), snd m) |}.

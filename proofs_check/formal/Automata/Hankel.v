@@ -1,4 +1,4 @@
-(** H̄_t is the block of the Cesàro average f̄_t (the paper's Lemma 1), and general facts on radii. *)
+(** H̄_t is the block of the Cesàro average f̄_t (the paper's Lemma 1); general facts on radii. *)
 From Spectral Require Export Automata.Law.
 
 Lemma length_le_longest (ws : list word) w :

@@ -1,6 +1,6 @@
 (** The checker of the martingale radius: a number that is proved to be a radius from any start.
 
-    It takes b, v, Γ, ϱ, v̄, s and ω as maxima over the pairs that can occur, and uses the least Δ. *)
+    It takes b, v, Γ, ϱ, v̄, s and ω as maxima over the pairs that can occur, and the least Δ. *)
 From Spectral Require Import Martingale.Radius.
 From Spectral Require Export Checker.Bounds Checker.WindowSteps Checker.WindowTables.
 Local Open Scope R_scope.
@@ -142,7 +142,8 @@ Qed.
 
 Lemma average_deviation_sound parts : (1 < parts)%Z ->
   bounds_a_deviation (average_deviation (qlength q) (query_delta q) b
-    (psi_drift m edges variances psi) (psi_span variances psi) (psi_noise m edges variances psi) parts).
+    (psi_drift m edges variances psi) (psi_span variances psi) (psi_noise m edges variances psi)
+    parts).
 Proof.
   intros Hparts%IZR_lt. pose proof (posed_delta m q Hposed) as Hdelta.
   set (delta1 := Q2R (query_delta q) / IZR parts).
@@ -155,8 +156,10 @@ Proof.
     by (apply ln_level_up; [lra..|now autorewrite with q2r]).
   apply bern_up_ge; [lra|split|].
   - apply Rplus_le_le_0_compat; [|now apply bern_nonneg].
-    apply Rplus_le_le_0_compat; [|assumption]. apply Rmult_le_pos; [apply pos_INR|apply qlargest_nonneg].
-  - rewrite 2 Q2R_qadd, Q2R_qmul, Q2R_qlength. apply Rplus_le_compat_l, bern_up_ge; [lra| |assumption].
+    apply Rplus_le_le_0_compat; [|assumption].
+    apply Rmult_le_pos; [apply pos_INR|apply qlargest_nonneg].
+  - rewrite 2 Q2R_qadd, Q2R_qmul, Q2R_qlength.
+    apply Rplus_le_compat_l, bern_up_ge; [lra| |assumption].
     rewrite Q2R_qmul, Q2R_qlength. split; [|apply Rle_refl].
     apply Rmult_le_pos; [apply pos_INR|apply qlargest_nonneg].
   - apply ln_level_up; [lra..|now autorewrite with q2r].
@@ -183,13 +186,14 @@ Theorem radius_from_tables_sound m q pairs scale centres potentials psi : well_p
     (Q2R (radius_from_tables m q (edge_table m) pairs scale centres potentials psi)).
 Proof.
   intros Hposed Hpairs. pose proof (posed_probabilistic m q Hposed) as Hm.
-  cbv delta [radius_from_tables] beta. set (B := query_basis q) in *.
+  unfold radius_from_tables. set (B := query_basis q) in *.
   pose proof (window_chain_lawful _ Hm B) as Hlawful. set (chain := window_chain _ B) in *.
-  cbv zeta. set (ws := map entry_word (entries B)).
+  set (ws := map entry_word (entries B)).
   set (bounds := bounds_at m (edge_table m) ws scale centres potentials).
   set (table := map _ pairs). set (variances := map _ table).
   set (root field := sqrt_up (qlargest 0%Q table (fun row => field (snd row)))).
   fold (root step_square) (root residual_square) (root potential_square).
+  (* The table has a row for each pair that can occur, so its maxima are bounds. *)
   assert (Hlisted : forall z, possible chain z -> In (z, bounds z) table).
   { intros z Hz. apply in_map_iff. eauto. }
   assert (Hroot : forall field y z, possible chain z ->
@@ -202,6 +206,7 @@ Proof.
   { intros z Hz. apply in_map_iff. exists (z, bounds z). auto. }
   { rewrite Q2R_qadd. apply Rplus_le_le_0_compat; apply sqrt_up_nonneg. }
   rewrite Q2R_qadd in Hchoice.
+  (* The result is at least the radius that the exact Δ gives, with entries indexed by position. *)
   apply is_any_start_radius_mono with
     ((Delta + 4 * Q2R (root potential_square)) / INR (steps q) + 2 * Q2R (root residual_square)).
   - assumption.
@@ -209,7 +214,8 @@ Proof.
     apply Rplus_le_compat_r, Rmult_le_compat_r, Rplus_le_compat_r, HDelta.
     left. apply Rinv_0_lt_compat, lt_0_INR, steps_positive.
   - eapply (radius_from_split (seq 0 (length ws)) (fun i => nth i (entries B) ([], []))
-              _ _ _ Hm (posed_basis m q Hposed) (steps_positive q)) with (h := fixed_vector scale centres);
+              _ _ _ Hm (posed_basis m q Hposed) (steps_positive q))
+      with (h := fixed_vector scale centres);
       [| | |apply Hposed|exact Hchoice].
     + unfold ws. rewrite map_length. apply map_nth_positions.
     + apply (centred_decomposes chain Hlawful _ (table_step ws scale centres potentials)

@@ -69,7 +69,8 @@ Proof.
   intros (ends & Hcontext & Hq)%in_layer_pairs (Hs & Hj & Hweight)%in_hidden_moves.
   assert (Hentered : In j (entered_states m ends s)).
   { apply filter_In. split; [exact Hj|]. apply existsb_exists.
-    exists (nth q (symbol_matrix m s) []). split; [apply in_map_iff; eauto|now apply qlt_zero_iff]. }
+    exists (nth q (symbol_matrix m s) []).
+    split; [apply in_map_iff; eauto|now apply qlt_zero_iff]. }
   apply in_layer_pairs. exists (entered_states m ends s). split; [|assumption].
   apply in_flat_map. exists (c, ends). split; [assumption|].
   apply in_flat_map. exists s. split; [exact Hs|]. cbn [fst snd].

@@ -96,7 +96,8 @@ Lemma fixed_square_le scale n : forall v,
   <= Q2R (Qmake (zdot v v) (scale * scale)).
 Proof.
   intros v. pose proof (IZR_positive scale) as Hscale.
-  assert (Hwhole : sum (seq 0 n) (fun i => IZR (nth i v 0%Z) * IZR (nth i v 0%Z)) <= IZR (zdot v v)).
+  assert (Hwhole : sum (seq 0 n) (fun i => IZR (nth i v 0%Z) * IZR (nth i v 0%Z))
+                   <= IZR (zdot v v)).
   { revert n. induction v as [|x v IH]; intros n.
     - rewrite sum_zero; [apply Rle_refl|]. intros [|i] _; simpl; ring.
     - cbn [zdot]. rewrite plus_IZR, mult_IZR. destruct n as [|n].
@@ -144,7 +145,8 @@ Notation bounds := (bounds_at m (edge_table m) ws scale centres potentials).
 
 Definition table_potential z := fixed_vector scale (potentials z).
 Definition table_step z e :=
-  fixed_vector scale (fixed_step ws scale potentials z (zvec_add_scaled 1 centres (potentials z)) e).
+  let before := zvec_add_scaled 1 centres (potentials z) in
+  fixed_vector scale (fixed_step ws scale potentials z before e).
 
 Lemma table_step_value z e i : In i indices ->
   table_step z e i = begins (nth i ws []) (full_window z e) - fixed_vector scale centres i

@@ -87,7 +87,7 @@ Definition window_tables (m : model) (witness : poisson_witness) (scale : positi
   let guard := two_to 64 in
   let fine := (scale * guard)%positive in
   let summaries := word_summaries m witness fine ws in
-  let row z := map (fun w => fixed_potential (Zpos fine) (fst z) (snd z) w / Zpos guard) summaries in
+  let row '(c, q) := map (fun w => fixed_potential (Zpos fine) c q w / Zpos guard) summaries in
   (map (fun w => summary_centre w / Zpos guard) summaries, pair_table pairs (map row pairs)).
 
 (** ψ − min ψ, rounded down to multiples of 2⁻⁴⁰ as docs/certificate.md says. *)

@@ -40,12 +40,14 @@ Lemma variances_telescope : forall t z path, possible P z -> In path (paths P t 
   <= INR t * vbar + psi z - psi (path_end P z path) + along P noise z path.
 Proof.
   apply (paths_induction P HP); [simpl; intros; lra|]. intros t z m path Hz _ IH.
-  rewrite S_INR. simpl. unfold noise at 1. pose proof (drift_bounded _ _ _ _ _ _ Haverage z Hz). lra.
+  rewrite S_INR. simpl. unfold noise at 1.
+  pose proof (drift_bounded _ _ _ _ _ _ Haverage z Hz). lra.
 Qed.
 
 Lemma total_variance_tail t start delta : possible P start -> 0 < delta < 1 ->
   Prob_paths P t start (fun path =>
-    along P (fun z _ => v z) start path > INR t * vbar + s + bern s (INR t * omega) (ln (1 / delta)))
+    along P (fun z _ => v z) start path
+    > INR t * vbar + s + bern s (INR t * omega) (ln (1 / delta)))
   <= delta.
 Proof.
   intros Hstart Hdelta. destruct Haverage as [_ Hspan Hnoise].
@@ -57,7 +59,7 @@ Proof.
     apply mean_ge_const; [now apply HP|]. intros m' Hm'.
     enough (psi (next P z m) - psi (next P z m') <= s) by lra. auto using next_possible. }
   pose proof (freedman _ _ P noise s t start HP Hstart Hcentred Hbounded) as Hfreedman.
-  eapply Rle_trans; [|exact (tail_at_level _ _ _ _ _ (INR t * omega) _ Hfreedman (Rle_refl 1) Hdelta)].
+  eapply Rle_trans; [|apply (tail_at_level _ _ _ _ _ (INR t * omega) delta Hfreedman); lra].
   apply chance_le; [now apply paths_distribution|]. intros path Hpath Hlarge. split.
   - pose proof (variances_telescope t start path Hstart Hpath).
     pose proof (Hspan _ _ Hstart (path_end_possible P HP t start path Hstart Hpath)). lra.
@@ -84,16 +86,19 @@ Proof.
   - eapply Rle_trans; [|apply (tail_at_level _ _ _ _ _ (INR t * vmax) delta Hpinelis); lra].
     apply chance_le; [assumption|]. intros path Hpath Hlarge. split; [exact Hlarge|].
     apply along_le_const; auto. intros z _ Hz _. apply Rle_trans with (v z); auto.
-  - set (W := INR t * vbar + s + _).
+  - (* Q exceeds W with chance at most δ₁, and Pinelis's inequality takes the rest of δ. *)
+    set (W := INR t * vbar + s + _).
     apply Rle_trans with ((delta - delta1) + delta1); [|lra].
     eapply Rle_trans; [|apply Rplus_le_compat;
       [apply (tail_at_level _ _ _ _ _ W _ Hpinelis)
       |apply (total_variance_tail v psi vbar s omega Haverage t start)]; auto; lra].
     apply union_bound; [assumption|]. intros path Hpath Hlarge. fold W.
-    destruct (Rle_dec (along P (fun z _ => v z) start path) W) as [Hquiet|Hnoisy]; [left|right; lra].
-    split; [exact Hlarge|]. eapply Rle_trans; [|exact Hquiet]. apply (along_le P HP) with (t := t); auto.
+    destruct (Rle_dec (along P (fun z _ => v z) start path) W) as [Hquiet|]; [left|right; lra].
+    split; [exact Hlarge|]. eapply Rle_trans; [|exact Hquiet].
+    apply (along_le P HP) with (t := t); auto.
 Qed.
 
+(** Without the two ends of g, what is left is the sum of t values of ρ. *)
 Lemma residuals_bounded : forall t z path, possible P z -> In path (paths P t z) ->
   norm indices (fun i => total phi z path i - total D z path i - (g z i - g (path_end P z path) i))
   <= INR t * varrho.
@@ -102,7 +107,8 @@ Proof.
   - intros z _. simpl. rewrite (norm_ext _ _ (fun _ => 0)), norm_zero; intros; lra.
   - intros t z m path Hz Hm IH. rewrite S_INR, Rmult_plus_distr_r, Rmult_1_l.
     eapply Rle_trans; [|apply Rplus_le_compat; [exact IH|now apply Hbounds with (z := z)]].
-    apply norm_add. intros i Hi. simpl. rewrite (step_splits _ _ _ _ _ _ Hsplit) by assumption. ring.
+    apply norm_add. intros i Hi. simpl.
+    rewrite (step_splits _ _ _ _ _ _ Hsplit) by assumption. ring.
 Qed.
 
 Theorem remainder_bounded t z path : possible P z -> In path (paths P t z) ->
@@ -113,7 +119,8 @@ Proof.
   pose proof (Hpotential _ (path_end_possible P HP t z path Hz Hpath)) as Hlast.
   pose proof (norm_sub indices (g z) (g (path_end P z path)) _ (fun i _ => eq_refl)) as Hends.
   assert (Hboundary : norm indices (fun i => g z i - g (path_end P z path) i) <= 2 * Gamma) by lra.
-  eapply Rle_trans; [|apply (Rplus_le_compat _ _ _ _ (residuals_bounded t z path Hz Hpath) Hboundary)].
+  pose proof (residuals_bounded t z path Hz Hpath) as Hresiduals.
+  eapply Rle_trans; [|apply (Rplus_le_compat _ _ _ _ Hresiduals Hboundary)].
   apply norm_add. intros. ring.
 Qed.
 
@@ -123,10 +130,11 @@ Theorem mean_total_bounded t z : possible P z ->
   <= INR t * varrho + 2 * Gamma.
 Proof.
   intros Hz. pose proof (paths_distribution P HP t z Hz) as Hpaths.
-  rewrite (norm_ext _ _ (fun i => Expect_paths P t z (fun path => total phi z path i - total D z path i))).
+  rewrite (norm_ext _ _ (fun i =>
+    Expect_paths P t z (fun path => total phi z path i - total D z path i))).
   - eapply Rle_trans; [now apply norm_mean|]. apply mean_le_const; auto using remainder_bounded.
   - intros i Hi. unfold Expect_paths. rewrite mean_sub.
-    enough (Expect_paths P t z (fun path => total D z path i) = 0) by (unfold Expect_paths in *; lra).
+    enough (mean (paths P t z) (path_chance P z) (fun path => total D z path i) = 0) by lra.
     apply (martingale_mean_zero P HP); [|assumption]. intros. now apply Hsplit.
 Qed.
 End Deviation.

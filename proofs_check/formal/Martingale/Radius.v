@@ -39,7 +39,8 @@ Qed.
 (** The bias is a mixture of the means from each pair. Its product with itself shows its size. *)
 Lemma bias_bounded z0 : possible Z z0 -> norm indices bias <= INR t * varrho + 2 * Gamma.
 Proof.
-  intros Hz0. pose proof (mean_total_bounded Z HZ indices _ _ _ _ _ _ _ _ Hsplit Hbounds t) as Hmeans.
+  intros Hz0.
+  pose proof (mean_total_bounded Z HZ indices _ _ _ _ _ _ _ _ Hsplit Hbounds t) as Hmeans.
   apply norm_le_by_dot; [exact (Rle_trans _ _ _ (norm_nonneg _ _) (Hmeans z0 Hz0))|].
   apply Rle_trans with (Expect a (horizon B t) (fun w => dot indices bias (excess w))).
   - right. unfold Expect. rewrite mean_dot. apply dot_ext; [reflexivity|]. intros i _.
@@ -56,7 +57,8 @@ Lemma error_near_martingale z path : possible Z z -> In path (paths Z t z) ->
   <= norm indices (total Z D z path) + 2 * (INR t * varrho + 2 * Gamma).
 Proof.
   intros Hz Hpath. pose proof (bias_bounded z Hz) as Hbias.
-  pose proof (remainder_bounded Z HZ indices _ _ _ _ _ _ _ _ Hsplit Hbounds t z path Hz Hpath) as Hrest.
+  pose proof (remainder_bounded Z HZ indices _ _ _ _ _ _ _ _ Hsplit Hbounds t z path Hz Hpath)
+    as Hrest.
   assert (Htotal : norm indices (total Z phi z path) <= norm indices (total Z D z path)
                    + norm indices (fun i => total Z phi z path i - total Z D z path i))
     by (apply norm_add; intros; ring).
@@ -70,12 +72,14 @@ Theorem radius_from_split delta Delta : 0 < delta < 1 -> deviation_choice Z t de
   is_any_start_radius a B t delta ((Delta + 4 * Gamma) / INR t + 2 * varrho).
 Proof.
   intros Hdelta Hchoice start Hstart. apply Expect_le_from_pairs; auto. intros z Hz.
-  eapply Rle_trans;
-    [|exact (martingale_tail Z HZ indices _ _ _ _ _ _ _ _ Hsplit Hbounds t z _ _ Hz Hdelta Hchoice)].
-  apply chance_le; [now apply paths_distribution|]. intros path Hpath Hlarge%error_exceeds_frobenius.
+  eapply Rle_trans; [|now apply (martingale_tail Z HZ indices _ _ _ _ _ _ _ _ Hsplit Hbounds t z
+                                                 delta Delta)].
+  apply chance_le; [now apply paths_distribution|].
+  intros path Hpath Hlarge%error_exceeds_frobenius.
   assert (Hpos : 0 < INR t) by now apply lt_0_INR.
   apply (Rmult_lt_compat_l _ _ _ Hpos) in Hlarge.
-  replace (INR t * (_ / _ + _)) with (Delta + 4 * Gamma + 2 * INR t * varrho) in Hlarge by (field; lra).
+  replace (INR t * (_ / _ + _)) with (Delta + 4 * Gamma + 2 * INR t * varrho) in Hlarge
+    by (field; lra).
   pose proof (error_near_martingale z path Hz Hpath). lra.
 Qed.
 End Radius.
