@@ -10,13 +10,12 @@ all: $(SOURCES:.v=.vo)
 %.vo: %.v
 	coqc -q -noglob $(LIBRARY) $<
 
-.depend: $(SOURCES)
-	@coqdep $(LIBRARY) $(SOURCES) > $@
-
 clean:
 	find . \( -name '*.vo' -o -name '*.vo[ks]' -o -name '.*.aux' -o -name '.*.cache' \) -delete
 	rm -f .depend
 
+# Listed afresh each time, so that a file that was moved or deleted leaves no stale rule.
 ifneq ($(MAKECMDGOALS),clean)
+$(shell coqdep $(LIBRARY) $(SOURCES) > .depend)
 include .depend
 endif
