@@ -8,7 +8,7 @@ import numpy as np
 
 from benchmarks._harness import Result, require_data
 from verified_spectral import Basis, audit, learn, load, simulate
-from verified_spectral.learning.controlled.environment import fit
+from verified_spectral.scenarios import LogOptions, data_of
 
 CASE = Path(__file__).resolve().parent.parent / "tests" / "cases" / "controlled"
 LENGTHS = (10**3, 10**4, 10**5, 10**6)
@@ -49,7 +49,11 @@ def convergence(environment, policy) -> Iterator[Result]:
     for seed, (column, length) in product(range(SEEDS), enumerate(LENGTHS)):
         log = simulate(environment, length + basis.window - 1, seed=seed, policy=policy)
         for name, table in errors.items():
-            learned = fit(log, policy, rank=2, basis=basis, estimator=name).environment
+            learned = (
+                data_of(log, LogOptions(policy, estimator=name))
+                .learn(2, basis, lambda _: None)
+                .model
+            )
             table[seed, column] = np.abs(traces(learned) - truth).max()
     for name, table in errors.items():
         medians = np.median(table, axis=0)

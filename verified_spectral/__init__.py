@@ -4,33 +4,33 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from verified_spectral.api.certification import Certificate as Certificate
+    from verified_spectral.api.certificate import Certificate as Certificate
     from verified_spectral.api.certification import certify as certify
-    from verified_spectral.api.certification import check as check
+    from verified_spectral.api.checking import check as check
+    from verified_spectral.api.sequences import hankel as hankel
+    from verified_spectral.api.sequences import learn as learn
+    from verified_spectral.api.sequences import simulate as simulate
     from verified_spectral.auditing import audit as audit
     from verified_spectral.automata import Automaton as Automaton
     from verified_spectral.automata import Basis as Basis
     from verified_spectral.automata.policy import Policy as Policy
     from verified_spectral.common.errors import InputError as InputError
     from verified_spectral.formats import load as load
-    from verified_spectral.learning import hankel as hankel
-    from verified_spectral.learning import learn as learn
-    from verified_spectral.simulation import simulate as simulate
 
 # Imported on first use, so that `--help` and `check` load no solver and no compiler.
 _HOME = {
     "Automaton": "automata",
     "Basis": "automata",
-    "Certificate": "api.certification",
+    "Certificate": "api.certificate",
     "InputError": "common.errors",
     "Policy": "automata.policy",
     "audit": "auditing",
     "certify": "api.certification",
-    "check": "api.certification",
-    "hankel": "learning",
-    "learn": "learning",
+    "check": "api.checking",
+    "hankel": "api.sequences",
+    "learn": "api.sequences",
     "load": "formats",
-    "simulate": "simulation",
+    "simulate": "api.sequences",
 }
 _PUBLIC_MODULES = ("cones", "invite", "symbolic", "testing")
 

@@ -1,3 +1,4 @@
+import json
 import sys
 
 import numpy as np
@@ -7,11 +8,12 @@ from scipy.stats import binom
 
 from tests.auditing import bugs
 from tests.brute_force import counted_block
-from tests.paths import DATA, needs_data
+from tests.paths import CASES, DATA, needs_data
 from tests.reference import EXPECTED, reference_basis, reference_model
-from verified_spectral import Automaton, Basis, audit, certify, hankel, simulate, testing
+from verified_spectral import Automaton, Basis, audit, certify, hankel, learn, simulate, testing
 from verified_spectral.auditing.binomial import least_violations, tails
-from verified_spectral.auditing.wording import rounded_up
+from verified_spectral.auditing.result import rounded_up
+from verified_spectral.cli import main
 
 
 @pytest.mark.parametrize("name", ["sticky", "casino", "jordan"])
@@ -159,3 +161,26 @@ def test_assertions_explain_their_failures():
         testing.assert_learner_passes(hankel, "sticky", length=3)
     with pytest.raises(AssertionError, match=r"not within 0\.001"):
         testing.assert_certificate_holds(certify("even"), max_radius=0.001)
+
+
+def test_data_are_taken_as_learn_takes_them():
+    pandas = pytest.importorskip("pandas")
+    trajectory = simulate("sticky", 3_000, seed=0)
+    text = "".join("ab"[symbol] for symbol in trajectory)
+    assert audit("sticky", data=text).errors == audit("sticky", data=trajectory).errors
+    strings, stopping = [list(text[k : k + 3]) for k in range(900)], CASES / "stopping.json"
+    column = pandas.Series(strings, index=range(5, 905))
+    assert learn(column, rank=1) == learn(strings, rank=1)
+    by_column, by_list = (audit(stopping, strings=True, data=d) for d in (column, strings))
+    assert by_column.errors == by_list.errors
+
+
+def test_what_a_learners_child_prints_stays_out_of_the_json(tmp_path, monkeypatch, capfd):
+    (tmp_path / "noisy.py").write_text(
+        "import os\nfrom verified_spectral import hankel\n"
+        "def learner(x, basis):\n    os.system('echo noise')\n    return hankel(x, basis)\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    main(["audit", "even", "--learner", "noisy:learner", "--runs", "3", "--json"])
+    out, err = capfd.readouterr()
+    assert (json.loads(out)["runs"], err.count("noise")) == (3, 3)

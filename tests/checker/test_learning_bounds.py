@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 from tests import brute_force
 from tests.reference import reference_certificate, reference_model
 from verified_spectral import Automaton, Basis, certify, hankel, simulate
-from verified_spectral.auditing.expectation import average_weights
 from verified_spectral.core.basis import block_of
 from verified_spectral.core.weighted import model_of
 from verified_spectral.core.words import words_up_to
 from verified_spectral.learning.spectral import spectral_automaton
+from verified_spectral.scenarios.expectation import average_weights
 from verified_spectral.testing import automata
 
 

@@ -12,7 +12,6 @@ from hypothesis import strategies as st
 from tests import brute_force
 from tests.reference import reference_model
 from verified_spectral import Automaton, Basis, certify, load
-from verified_spectral.auditing.expectation import average_weights
 from verified_spectral.checker import precision
 from verified_spectral.checker.arithmetic.budget import Budget
 from verified_spectral.checker.inputs.parsing import Node
@@ -22,6 +21,7 @@ from verified_spectral.checker.radii.variance import variance_of
 from verified_spectral.checker.radii.windows import Labels
 from verified_spectral.core.basis import block_of
 from verified_spectral.core.weighted import model_of
+from verified_spectral.scenarios.expectation import average_weights
 from verified_spectral.testing import automata, bases
 from verified_spectral.witnesses.radii.poisson import poisson_witness
 from verified_spectral.witnesses.search import Search

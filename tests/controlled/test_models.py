@@ -9,7 +9,7 @@ from scipy.stats import chisquare
 from tests.controlled import pairs
 from verified_spectral import InputError, Policy, load, simulate
 from verified_spectral.automata.coupling import couple
-from verified_spectral.simulation.controlled import LogSampler
+from verified_spectral.scenarios.log_sampler import LogSampler
 
 
 @pytest.mark.parametrize("order", ["observation-first", "action-first"])

@@ -13,7 +13,7 @@ from verified_spectral.learning import pipeline
 from verified_spectral.learning.confidence import Assumption, confidence
 from verified_spectral.learning.pipeline import fit
 from verified_spectral.learning.refinement import EdgeCounts
-from verified_spectral.learning.sample import sample_of
+from verified_spectral.learning.sample import sequences_of
 from verified_spectral.learning.spectral import spectral_automaton
 from verified_spectral.numerics.scoring import score_strings
 
@@ -53,7 +53,7 @@ def test_the_number_of_states_is_found(name, states):
 
 
 def test_a_refined_model_is_exactly_stochastic():
-    result = fit(sample_of(simulate(case("pfa/even"), 5000, seed=1)))
+    result = fit(sequences_of(simulate(case("pfa/even"), 5000, seed=1)))
     assert result.validation.refined_loss < result.validation.ngram.loss
     assert certify(result.automaton).summary()["verdict"] == "certified"
 
@@ -63,7 +63,7 @@ def test_long_data_are_learned_without_refinement(monkeypatch, given):
     monkeypatch.setattr(pipeline, "_LONGEST_REFINED", 1000)
     model = case("pfa/even")
     options = {"rank": {"rank": 2}, "basis": {"basis": Basis.up_to(model.alphabet, 3, 3)}}
-    result = fit(sample_of(simulate(model, 300_000, seed=2)), **options.get(given, {}))
+    result = fit(sequences_of(simulate(model, 300_000, seed=2)), **options.get(given, {}))
     assert result.automaton.states == 2
     assert result.validation.refined_loss is None
     assert excess_loss(result.automaton, model) < 2e-3
@@ -140,7 +140,7 @@ def test_bad_input(data, options, cause):
 
 def test_the_radius_from_data_is_the_sharpened_one_and_counts_states():
     model = case("pfa/even")
-    sample, basis = sample_of(simulate(model, 3_000_000, seed=0)), Basis.up_to("01", 2, 2)
+    sample, basis = sequences_of(simulate(model, 3_000_000, seed=0)), Basis.up_to("01", 2, 2)
     found = confidence(sample, basis, Assumption.of(2, "0.05"), chosen=False)
     t = sample.length - 3
     tail = 4 * 3 * math.sqrt((1 + 3 / t) * 18 * math.log(20) / (2 * t))
@@ -154,7 +154,7 @@ def test_the_radius_from_data_is_the_sharpened_one_and_counts_states():
 def test_no_state_is_claimed_that_is_not_there():
     coin = automaton([1], a=[["1/2"]], b=[["1/2"]])
     for seed, length in enumerate([30, 1000, 100_000]):
-        sample = sample_of(simulate(coin, length, seed=seed))
+        sample = sequences_of(simulate(coin, length, seed=seed))
         found = confidence(sample, Basis.up_to("01", 4, 4), Assumption.of(1, 0.05), chosen=True)
         assert (found.least_states, found.vacuous) == (1, length == 30)
 

@@ -13,10 +13,9 @@ from tests.learning.models import automaton, case, hidden, probabilistic_automat
 from verified_spectral import Automaton, InputError, simulate
 from verified_spectral.core.weighted import model_of
 from verified_spectral.numerics.alias import AliasTable, walk
-from verified_spectral.numerics.samplers import _SignedStream
+from verified_spectral.numerics.samplers import _SignedStream, sampler
 from verified_spectral.numerics.trajectories import CHUNK
 from verified_spectral.numerics.weights import Edges
-from verified_spectral.simulation import sampler
 
 
 def first_step_law(table, row):

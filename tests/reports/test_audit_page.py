@@ -142,12 +142,11 @@ def test_data_are_measured_on_their_beginnings(report, tmp_path):
     assert float(growth["any start"][-2]) == pytest.approx(alone.radius, rel=1e-3)
 
 
-def test_data_from_a_pipe_are_read_once(report, tmp_path):
+def test_data_from_a_pipe_get_the_whole_page(report, tmp_path):
     os.mkfifo(pipe := tmp_path / "pipe")
     threading.Thread(target=pipe.write_text, args=("a b " * 2000,), daemon=True).start()
     page = report("sticky", "--data", pipe, code=1)
-    assert "read again" in page.texts["errors"]
-    assert "estimate" not in page.columns("spectrum", "i")
+    assert len(page.columns("errors", "t")["t"]) == 4
 
 
 def test_strings_need_no_mixing(report, model_file, tmp_path):

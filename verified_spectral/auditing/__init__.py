@@ -3,11 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
-from verified_spectral.api.certification import DEFAULT_DELTA
 from verified_spectral.auditing.result import Audit
-from verified_spectral.auditing.run import DEFAULT_RUNS, Request, perform
+from verified_spectral.auditing.run import Request, perform, prepare
 from verified_spectral.automata import Basis
-from verified_spectral.common.arguments import DEFAULT_SECONDS
+from verified_spectral.common.arguments import DEFAULT_DELTA, DEFAULT_RUNS, DEFAULT_SECONDS
 
 
 def audit(
@@ -28,11 +27,19 @@ def audit(
     exact: bool = False,
     budget: float = DEFAULT_SECONDS,
 ) -> Audit:
-    """Certifies `model`, simulates `runs` trajectories, and sets their errors against the radius.
+    """Certifies a model, simulates it, and sets the errors of the runs against the radius.
 
-    `length` is the number of windows, by default 100,000. Ours can be replaced by the user's
-    `learner(trajectory, basis)`, which returns a block or an `Automaton`, or `sampler(symbols,
-    seed)`. With `exact`, the learner's block must equal ours on the same trajectory. With `data`,
-    a trajectory or its file, the question is whether the model could have produced it.
+    Args:
+        model: Anything that `load` accepts.
+        basis, delta, policy, strings, budget: As for `certify`.
+        length: The windows, or strings, of each run; by default 100,000.
+        runs: The number of runs.
+        seed: The result depends on this alone, wherever the runs are made.
+        jobs: The number of processes, or −1 for one a core.
+        scheduler: The address of a Dask scheduler, whose workers make the runs.
+        data: Data to test in place of runs, in any form that `learn` takes.
+        learner: A `function(trajectory, basis)` that returns a block or an automaton.
+        sampler: A `function(symbols, seed)` that returns a trajectory.
+        exact: Whether the learner's block must equal ours on the same trajectory.
     """
-    return perform(Request(**locals()))
+    return perform(prepare(Request(**locals())))

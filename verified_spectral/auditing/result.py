@@ -1,13 +1,22 @@
-"""What an audit found."""
+"""What an audit found, and the same in words for the terminal, pages and failed assertions."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from verified_spectral.api.certification import Certificate
-from verified_spectral.common.numbers import finite_or_none
+from verified_spectral.api.certificate import Certificate, findings_of
+from verified_spectral.api.findings import certificate_sentence, data_phrase
+from verified_spectral.common.arguments import exact
+from verified_spectral.common.display import Table, card
+from verified_spectral.common.numbers import directed_text, finite_or_none
 from verified_spectral.common.wording import counted
+
+_JUDGED = {
+    "hankel": ("the Hankel block's error", "the certified radius"),
+    "predictions": ("the learned probabilities' error", "the certified bound"),
+    "exact": ("the difference from our block", "rounding error"),
+}
 
 
 @dataclass(frozen=True)
@@ -66,14 +75,12 @@ class Audit:
                 asdict(item) | {"word": list(item.word), "observed": finite_or_none(item.observed)}
                 for item in self.deviations
             ],
-            "witness": self.certificate._witness,
+            "witness": findings_of(self.certificate).witness,
             "notices": [*self.notices, *filter(None, [self._reason])],
         }
 
     def _repr_html_(self) -> str:
-        from verified_spectral.auditing.wording import audit_card  # which imports this module
-
-        return audit_card(self)
+        return card(audit_sentence(self), *audit_tables(self), notes=self.notices)
 
     def __repr__(self) -> str:
         violations, runs = counted(self.violations, "violation"), counted(self.runs, "run")
@@ -83,3 +90,60 @@ class Audit:
 def quantile(errors: Sequence[float], percent: int) -> float:
     """The least error that this share of the runs do not exceed."""
     return sorted(errors)[max(0, math.ceil(len(errors) * percent / 100) - 1)]
+
+
+def audit_sentence(audit: Audit) -> str:
+    found = findings_of(audit.certificate)
+    if found.derived is None:
+        return certificate_sentence(found)
+    if audit.verdict == "undecided":
+        return f"Undecided. {audit._reason}"
+    error, bound = _JUDGED[audit.judged]
+    verdict, size = audit.verdict.capitalize(), data_phrase(found.derived)
+    if audit.p_value is None and audit.judged == "hankel":
+        could = "could" if audit.verdict == "passed" else "are unlikely to"
+        return (
+            f"{verdict}: these {size} {could} have come from the model. The Hankel block's error "
+            f"is {audit.errors[0]:.4g}, against a radius of {rounded_up(audit.radius)}."
+        )
+    return (
+        f"{verdict}: {audit.violations} of {counted(audit.runs, 'run')} of {size} broke the "
+        f"guarantee that {error} is within {bound}, {rounded_up(audit.radius)}."
+    )
+
+
+def audit_tables(audit: Audit) -> list[Table]:
+    tables = [result_table(audit), *[deviation_table(audit)] * (audit.verdict == "violated")]
+    return [table for table in tables if table.rows]
+
+
+def result_table(audit: Audit) -> Table:
+    several, predicted = audit.runs > 1, audit.prediction_errors
+    rows = [
+        ("radius", rounded_up(audit.radius)),
+        ("95% of errors within", several and f"{audit.error_q95:.4g}"),
+        ("largest error", several and f"{max(audit.errors):.4g}"),
+        ("prediction radius", rounded_up(audit.prediction_radius)),
+        ("95% of prediction errors within", predicted and f"{quantile(predicted, 95):.4g}"),
+        ("chance of so many violations", rounded_up(audit.p_value)),
+        ("false-alarm rate, at most", rounded_up(audit.false_alarm_rate)),
+        ("smallest detectable error", rounded_up(audit.detectable_error)),
+    ]
+    return Table(["", "value"], [row for row in rows if row[1]])
+
+
+def deviation_table(audit: Audit) -> Table:
+    rows = [
+        [
+            " ".join(d.word) or "ε",
+            f"{d.observed:.6g}",
+            f"{d.expected:.6g}",
+            f"{d.observed - d.expected:+.3g}",
+        ]
+        for d in audit.deviations
+    ]
+    return Table(["word", "observed", "expected", "difference"], rows)
+
+
+def rounded_up(value: float | None) -> str:
+    return "" if value is None else directed_text(exact(value), True)

@@ -1,30 +1,30 @@
 """The audit itself: certify, gather errors, judge."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from verified_spectral.api.certification import (
-    DEFAULT_DELTA,
-    DEFAULT_LENGTH,
-    Certificate,
-    certifiable,
-    certify,
-)
-from verified_spectral.auditing import sources, verdicts
-from verified_spectral.auditing.experiment import Experiment
+from verified_spectral.api.certificate import Certificate, certifiable, findings_of
+from verified_spectral.api.certification import certify_scenario
+from verified_spectral.api.findings import all_vacuous
+from verified_spectral.auditing import verdicts
 from verified_spectral.auditing.parallel import run_all
 from verified_spectral.auditing.result import Audit
-from verified_spectral.auditing.trial import Learner, Trial
-from verified_spectral.automata import Automaton, Basis
-from verified_spectral.automata.environment import Environment
-from verified_spectral.common.arguments import DEFAULT_SECONDS, whole
+from verified_spectral.auditing.trial import Learner, Outcome, Trial
+from verified_spectral.checker import Claims
+from verified_spectral.common.arguments import (
+    DEFAULT_DELTA,
+    DEFAULT_LENGTH,
+    DEFAULT_RUNS,
+    DEFAULT_SECONDS,
+    whole,
+)
 from verified_spectral.common.errors import InputError
-from verified_spectral.core.basis import block_of, checked_basis, string_basis
-from verified_spectral.core.weighted import model_of
+from verified_spectral.core.basis import Basis, block_of
+from verified_spectral.core.matrices import FloatArray
+from verified_spectral.numerics.samplers import Seed
+from verified_spectral.scenarios import Data, Scenario, scenario_of
 
-DEFAULT_RUNS = 200
 MOST_RUNS = 1_000_000
 MOST_WINDOWS = 10**11
 
@@ -49,73 +49,58 @@ class Request:
     exact: bool = False
     budget: float = DEFAULT_SECONDS
     symbols: str = "auto"
-    advance: Callable[[int], None] | None = None
+    advance: Callable[[int], None] = lambda done: None
 
 
-def perform(request: Request) -> Audit:
-    subject = certifiable(request.model, request.policy)
-    _require_consistent(request, subject)
-    if request.strings:
-        basis = string_basis(request.basis, model_of(subject))
+@dataclass(frozen=True)
+class Setup:
+    """A request with its model loaded, its data opened and its certificate found."""
+
+    request: Request
+    scenario: Scenario
+    certificate: Certificate
+    data: Data | None
+    # Our estimate from all the data.
+    block: FloatArray | None
+
+    @property
+    def length(self) -> int:
+        return findings_of(self.certificate).query.length
+
+    def outcomes(
+        self, trial: Trial, runs: int, seed: Seed, advance: Callable[[int], None] | None = None
+    ) -> list[Outcome]:
+        """Those of `runs` runs, or the one of the data's beginning."""
+        if self.block is not None and trial.length == self.length:
+            return [trial.of_block(self.block)]
+        if self.data is not None:
+            return [trial.of_block(self.data.block(self.certificate.basis, trial.length))]
+        jobs, scheduler = self.request.jobs, self.request.scheduler
+        return run_all(trial, runs, seed=seed, jobs=jobs, scheduler=scheduler, advance=advance)
+
+
+def prepare(request: Request) -> Setup:
+    scenario = scenario_of(certifiable(request.model), request.policy, strings=request.strings)
+    _require_consistent(request)
+    if request.sampler is not None:
+        scenario = scenario.drawn_by(request.sampler)
+    basis, delta, budget, data, block = request.basis, request.delta, request.budget, None, None
+    if request.data is None:
+        length = DEFAULT_LENGTH if request.length is None else request.length
+        length = whole(length, "length", least=1, most=MOST_WINDOWS)
     else:
-        basis = checked_basis(request.basis, subject.alphabet)
-    # `certify` may shorten an environment's default basis, which fixes the data's length.
-    open_basis = request.basis is None and isinstance(subject, Environment)
-    if open_basis and request.data is not None:
-        basis = certify(subject, policy=request.policy, budget=request.budget).basis
-        open_basis = False
-    recorded = None if request.data is None else _recording(request, subject, basis)
-    length = DEFAULT_LENGTH if request.length is None else request.length
-    length = recorded.length if recorded else whole(length, "length", least=1, most=MOST_WINDOWS)
-    runs = whole(request.runs, "runs", least=1, most=MOST_RUNS)
-    certificate = certify(
-        subject,
-        basis=None if open_basis else basis,
-        length=length,
-        delta=request.delta,
-        policy=request.policy,
-        strings=request.strings,
-        budget=request.budget,
-    )
-    if certificate.verdict != "certified":
-        return Audit(
-            certificate.verdict, certificate, certificate.notices, _reason=certificate._reason
-        )
-    basis = certificate.basis
-    ours = recorded is None and request.learner is None
-    rank = _learnable_rank(certificate) if ours else None
-    experiment = experiment_for(request, subject, basis, length)
-    trial = Trial(experiment, basis, rank=rank, learner=request.learner, exact=request.exact)
-    if isinstance(subject, Environment) or request.strings:
-        # These have one radius each, and blocks that `largest_error` does not describe.
-        vacuous = {"martingale", "theorem4"} & set(certificate.summary()["vacuous"])
-        vacuous_from = 0.0 if vacuous else math.inf
-    else:
-        vacuous_from = verdicts.largest_error(trial.target, basis)
-    if recorded:
-        outcome = trial.of_block(recorded.block, trial.target)
-        return verdicts.judge_data(certificate, outcome, recorded.notices, vacuous_from)
-    outcomes = run_all(
-        trial,
-        runs,
-        seed=request.seed,
-        jobs=request.jobs,
-        scheduler=request.scheduler,
-        advance=request.advance,
-    )
-    if request.exact:
-        return verdicts.judge_exactly(certificate, outcomes)
-    any_start = request.sampler is not None
-    audit = verdicts.judge_runs(
-        certificate, outcomes, any_start=any_start, vacuous_from=vacuous_from
-    )
-    if ours and rank is None and not request.strings:
-        notice = "The block's rank is too low to learn from, so the Hankel block alone is judged."
-        return replace(audit, notices=(*audit.notices, notice))
-    return audit
+        # The number of windows depends on the basis, so that is settled first.
+        if basis is None and scenario.shortens:
+            basis = certify_scenario(scenario, None, DEFAULT_LENGTH, delta, budget).basis
+        data = scenario.read(request.data, request.symbols)
+        words = scenario.basis(basis)
+        length, block = data.windows(words), data.block(words)
+    certificate = certify_scenario(scenario, basis, length, delta, budget)
+    return Setup(request, scenario, certificate, data, block)
 
 
-def _require_consistent(request: Request, subject: Automaton | Environment) -> None:
+def _require_consistent(request: Request) -> None:
+    whole(request.runs, "runs", least=1, most=MOST_RUNS)
     if request.data is not None:
         for name in ("learner", "sampler", "length"):
             if getattr(request, name) is not None:
@@ -125,33 +110,30 @@ def _require_consistent(request: Request, subject: Automaton | Environment) -> N
             raise InputError("expected a function", place=name)
     if request.exact and request.learner is None:
         raise InputError("it needs a learner to compare with ours", place="exact")
-    if request.sampler is not None and (request.strings or isinstance(subject, Environment)):
-        raise InputError("it must draw one trajectory of a model with no actions", place="sampler")
 
 
-def _learnable_rank(certificate: Certificate) -> int | None:
-    claims, basis = certificate.summary(), certificate.basis
+def perform(setup: Setup) -> Audit:
+    request, scenario, certificate = setup.request, setup.scenario, setup.certificate
+    found, basis = findings_of(certificate), certificate.basis
+    if found.derived is None:
+        return Audit(certificate.verdict, certificate, certificate.notices, _reason=found.reason)
+    ours = setup.data is None and request.learner is None
+    rank = _learnable_rank(found.claims, basis) if ours else None
+    trial = Trial(scenario, basis, setup.length, rank, request.learner, request.exact)
+    outcomes = setup.outcomes(trial, request.runs, request.seed, request.advance)
+    if request.exact:
+        return verdicts.judge_exactly(certificate, outcomes)
+    vacuous_from = 0.0 if all_vacuous(found.claims) else scenario.largest_error(trial.target, basis)
+    if setup.data is not None:
+        notices, any_start = setup.data.notices, not scenario.strings
+        return verdicts.judge_data(certificate, outcomes[0], notices, any_start, vacuous_from)
+    audit = verdicts.judge_runs(certificate, outcomes, scenario.any_start, vacuous_from)
+    if ours and rank is None and not scenario.strings:
+        notice = "The block's rank is too low to learn from, so the Hankel block alone is judged."
+        return replace(audit, notices=(*audit.notices, notice))
+    return audit
+
+
+def _learnable_rank(claims: Claims, basis: Basis) -> int | None:
     usable = () in block_of(basis).inner_prefixes and () in basis.suffixes
-    return claims["rank"] if usable and claims["rank_length"] is not None else None
-
-
-def experiment_for(
-    request: Request, subject: Automaton | Environment, basis: Basis, length: int
-) -> Experiment:
-    if isinstance(subject, Environment):
-        from verified_spectral.auditing.controlled import controlled_experiment
-
-        return controlled_experiment(subject, request.policy, basis, length)
-    if request.strings:
-        return sources.strings_experiment(subject, basis, length)
-    return sources.trajectory_experiment(subject, basis, length, request.sampler)
-
-
-def _recording(
-    request: Request, subject: Automaton | Environment, basis: Basis
-) -> sources.Recording:
-    if isinstance(subject, Environment):
-        from verified_spectral.auditing.controlled import logged_block
-
-        return sources.Recording(*logged_block(subject, request.policy, request.data, basis))
-    return sources.recording(request.data, basis, strings=request.strings, symbols=request.symbols)
+    return claims.rank if usable and claims.rank_length is not None else None

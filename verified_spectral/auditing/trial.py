@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from verified_spectral.auditing.experiment import Experiment, Seed
 from verified_spectral.auditing.result import Deviation
 from verified_spectral.automata import Automaton, Basis
 from verified_spectral.automata.environment import Environment
@@ -16,7 +15,9 @@ from verified_spectral.common.errors import InputError
 from verified_spectral.core.matrices import FloatArray
 from verified_spectral.core.words import words_up_to
 from verified_spectral.learning.spectral import factorise
+from verified_spectral.numerics.samplers import Seed
 from verified_spectral.numerics.weights import Weights
+from verified_spectral.scenarios import Scenario
 
 Learner = Callable[[Any, Basis], object]
 
@@ -41,28 +42,28 @@ class Trial:
 
     def __init__(
         self,
-        experiment: Experiment,
+        scenario: Scenario,
         basis: Basis,
-        *,
+        length: int,
         rank: int | None = None,
         learner: Learner | None = None,
         exact: bool = False,
     ) -> None:
-        self._experiment, self._basis = experiment, basis
+        self._scenario, self._basis, self.length = scenario, basis, length
         self._rank, self._learner, self._exact = rank, learner, exact
-        self.target = experiment.target(basis)
+        self.target = scenario.target(basis, length)
         self._short_words: list[Word] = []
         if (rank or learner) and len(basis.alphabet) ** PREDICTED_LENGTH <= _MOST_PREDICTED_WORDS:
             self._short_words = list(words_up_to(len(basis.alphabet), PREDICTED_LENGTH))[1:]
-        self._short_truth = experiment.expected(self._short_words)
+            self._short_truth = scenario.expected(length)(self._short_words)
 
     def __call__(self, seed: Seed) -> Outcome:
-        experiment = self._experiment
+        scenario, basis = self._scenario, self._basis
         if self._learner is None:
-            return self._ours(experiment.own_block(seed))
-        data = experiment.draw(seed)
-        reference = experiment.estimate(data) if self._exact else self.target
-        learned = _called(self._learner, data, self._basis)
+            return self._ours(scenario.fresh_block(basis, self.length, seed))
+        data = scenario.sample(scenario.sample_size(self.length, basis), seed)
+        reference = scenario.estimate(data, basis) if self._exact else None
+        learned = _called(self._learner, data, basis)
         if isinstance(learned, Automaton | Environment) and not self._exact:
             if learned.alphabet != self._basis.alphabet:
                 cause = "its automaton's alphabet is not the basis's; pass the basis on to `learn`"
@@ -71,13 +72,14 @@ class Trial:
         return self.of_block(_as_block(learned, self._basis), reference)
 
     def _ours(self, block: FloatArray) -> Outcome:
-        outcome = self.of_block(block, self.target)
+        outcome = self.of_block(block)
         if self._rank is None or not self._short_words:
             return outcome
         learned = self._of_weights(factorise(block, self._basis, self._rank).weights)
         return replace(outcome, prediction_error=learned.prediction_error, states=learned.states)
 
-    def of_block(self, block: FloatArray, reference: FloatArray) -> Outcome:
+    def of_block(self, block: FloatArray, reference: FloatArray | None = None) -> Outcome:
+        reference = self.target if reference is None else reference
         difference = block - reference
         error = np.linalg.norm(difference, 2) if np.isfinite(difference).all() else np.inf
         if self._exact:

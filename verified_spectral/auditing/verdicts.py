@@ -5,14 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from verified_spectral.api.certification import Certificate
+from verified_spectral.api.certificate import Certificate, as_float, findings_of
 from verified_spectral.auditing.binomial import least_violations, tails
 from verified_spectral.auditing.result import Audit
 from verified_spectral.auditing.trial import PREDICTED_LENGTH, Outcome
-from verified_spectral.automata import Basis
+from verified_spectral.checker import Claims
 from verified_spectral.common.errors import InputError
 from verified_spectral.common.numbers import directed_float
-from verified_spectral.core.matrices import FloatArray
 
 # Two correct counters differ by no more than rounding, in single precision too. One lost window
 # in a million changes the block by more.
@@ -24,18 +23,23 @@ _NO_PREDICTION_RADIUS = (
 )
 
 
-def prediction_radius(certificate: Certificate) -> float | None:
-    radii = certificate.summary()["prediction_radius"]
-    return None if radii is None else max(radii[str(k + 1)] for k in range(PREDICTED_LENGTH))
+def prediction_radius(claims: Claims) -> float | None:
+    radii = claims.prediction_radius
+    if radii is None:
+        return None
+    return as_float(
+        max((radii[str(k + 1)] for k in range(PREDICTED_LENGTH)), key=lambda r: r.value)
+    )
 
 
 def judge_runs(
-    certificate: Certificate, outcomes: Sequence[Outcome], *, any_start: bool, vacuous_from: float
+    certificate: Certificate, outcomes: Sequence[Outcome], any_start: bool, vacuous_from: float
 ) -> Audit:
     """One event of probability 1 − δ gives both the radius and the bound on predictions."""
-    claims = certificate.summary()
-    radius = claims["any_start_radius"] if any_start else claims["radius"]["best"]
-    word_radius = None if any_start else prediction_radius(certificate)
+    found = findings_of(certificate)
+    claims, rank = found.claims, found.claims.rank or 0
+    radius = as_float(claims.any_start_radius if any_start else claims.radius["best"])
+    word_radius = None if any_start else prediction_radius(claims)
     blocks = tuple(o.block_error for o in outcomes if o.block_error is not None)
     words = tuple(o.prediction_error for o in outcomes if o.prediction_error is not None)
     if 0 < len(blocks) < len(outcomes):
@@ -58,7 +62,7 @@ def judge_runs(
 
     def too_few_states(outcome: Outcome) -> bool:
         # Under a bound on predictions the data show the rank, so a learner must reach it.
-        return word_radius is not None and (outcome.states or claims["rank"]) < claims["rank"]
+        return word_radius is not None and (outcome.states or rank) < rank
 
     def violates(outcome: Outcome) -> bool:
         pairs = (outcome.block_error, radius), (outcome.prediction_error, word_radius)
@@ -69,11 +73,11 @@ def judge_runs(
     if short := sum(map(too_few_states, outcomes)):
         notices.append(
             f"In {short} runs the learned automaton has fewer states than the rank, "
-            f"{claims['rank']}, which the data show; each is a violation."
+            f"{rank}, which the data show; each is a violation."
         )
     if blocks and words and word_radius is None:
         notices.append(f"{_NO_PREDICTION_RADIUS} The Hankel block alone is judged.")
-    tail = tails(len(outcomes), certificate._query.delta)
+    tail = tails(len(outcomes), found.query.delta)
     violations, needed = sum(map(violates, outcomes)), least_violations(tail)
     if needed > len(outcomes):
         notices.append("With so few runs no number of violations is significant; use more.")
@@ -106,10 +110,14 @@ def judge_exactly(certificate: Certificate, outcomes: Sequence[Outcome]) -> Audi
 
 
 def judge_data(
-    certificate: Certificate, outcome: Outcome, notices: Sequence[str], vacuous_from: float
+    certificate: Certificate,
+    outcome: Outcome,
+    notices: Sequence[str],
+    any_start: bool,
+    vacuous_from: float,
 ) -> Audit:
-    claims = certificate.summary()
-    radius = claims["radius"]["best"] if certificate._query.strings else claims["any_start_radius"]
+    found = findings_of(certificate)
+    radius = as_float(found.claims.any_start_radius if any_start else found.claims.radius["best"])
     error = outcome.block_error or 0.0
     audit = Audit(
         "undecided",
@@ -124,7 +132,7 @@ def judge_data(
     audit = replace(
         audit,
         violations=int(error > radius),
-        false_alarm_rate=directed_float(certificate._query.delta, True),
+        false_alarm_rate=directed_float(found.query.delta, True),
         detectable_error=2 * radius,
     )
     return _concluded(audit, error > radius, vacuous_from)
@@ -137,16 +145,3 @@ def _concluded(audit: Audit, violated: bool, vacuous_from: float) -> Audit:
         reason = "The radius is vacuous: no data could exceed it. Use a longer trajectory."
         return replace(audit, _reason=reason)
     return replace(audit, verdict="passed")
-
-
-def largest_error(target: FloatArray, basis: Basis) -> float:
-    """No trajectory's block is further than this from the target, in the Frobenius norm.
-
-    For each pair of lengths, a window adds 1 to one entry or to none; Ĥ averages such blocks.
-    """
-    rows = np.array([len(prefix) for prefix in basis.prefixes])
-    columns = np.array([len(suffix) for suffix in basis.suffixes])
-    layers = (target[rows == i][:, columns == j] for i in set(rows) for j in set(columns))
-    most = (np.sum(layer**2) + max(0.0, 1 - 2 * layer.min()) for layer in layers)
-    # The empty word's entry is always 1.
-    return float(np.sqrt(max(0.0, sum(most) - (rows[0] == 0 == columns[0]))))

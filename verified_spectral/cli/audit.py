@@ -3,36 +3,30 @@
 import os
 import sys
 import time
-from contextlib import redirect_stdout
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
 from functools import reduce
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import Any
 
 import click
 
-from verified_spectral.api.certification import certifiable
+from verified_spectral.api.certificate import certifiable
 from verified_spectral.cli import options
 from verified_spectral.cli.controlled import PolicyChoice, policy_options
-from verified_spectral.cli.data_options import symbols_option
 from verified_spectral.cli.output import (
     print_json,
     print_notices,
-    print_sentence,
-    print_table,
+    print_result,
     progress,
 )
 from verified_spectral.cli.running import VERDICT_EXITS, Exit
-from verified_spectral.common.arguments import seconds
+from verified_spectral.common.arguments import DEFAULT_RUNS
 from verified_spectral.common.destinations import require_writable
 from verified_spectral.common.errors import InputError
 from verified_spectral.common.files import write_text
 from verified_spectral.core.basis import describe
-from verified_spectral.core.weighted import model_of
-from verified_spectral.formats import load
-
-if TYPE_CHECKING:
-    from verified_spectral.auditing.result import Audit
-    from verified_spectral.auditing.run import Request
 
 # A report's shorter audits get as long as the audit took, and at least this.
 _LEAST_REPORT_SECONDS = 60
@@ -44,12 +38,12 @@ _LEAST_REPORT_SECONDS = 60
 @options.basis_options
 @options.length_option
 @options.delta_option
-@click.option("--runs", type=options.COUNT, default=200, show_default=True, help="Trajectories.")
+@click.option("--runs", type=options.COUNT, default=DEFAULT_RUNS, show_default=True, help="Runs.")
 @options.seed_option
 @click.option("--jobs", type=int, default=1, show_default=True, help="Processes; -1 is one a core.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 @click.option("--data", metavar="FILE", help="Test whether MODEL could have produced these data.")
-@symbols_option
+@options.symbols_option
 @click.option("--learner", metavar="MODULE:FUNCTION", help="Audit function(trajectory, basis).")
 @click.option("--exact", is_flag=True, help="The learner's block must equal ours, run by run.")
 @options.strings_option
@@ -63,7 +57,7 @@ def command(
     basis: options.BasisChoice,
     learner: str | None,
     strict: bool,
-    budget: str,
+    data: str | None,
     report: str | None,
     as_json: bool,
     **settings: Any,
@@ -72,56 +66,57 @@ def command(
 
     MODEL is a file or the name of an embedded example.
     """
-    given = {"data": settings["data"], "policy": policy.policy}
+    given = {"data": data, "policy": policy.policy}
     require_writable(report, inputs=[model, *given.values(), *basis.files])
 
-    from verified_spectral.auditing import wording  # loads numba
-    from verified_spectral.auditing.run import Request, perform
+    from verified_spectral.auditing.result import audit_sentence, audit_tables  # loads numba
+    from verified_spectral.auditing.run import Request, perform, prepare
+    from verified_spectral.scenarios import scenario_of
 
     started = time.monotonic()
-    subject = certifiable(load(model, strict=strict))
-    total = None if settings["data"] else settings["runs"]
-    # Whatever a user's learner prints must not mix with the result.
-    with redirect_stdout(sys.stderr), progress("Auditing", total) as advance:
+    subject, controller = certifiable(model, strict=strict), policy.load(strict=strict)
+    letters = scenario_of(subject, controller, strings=settings["strings"]).letters
+    with _diverted_output(), progress("Auditing", None if data else settings["runs"]) as advance:
         request = Request(
             model=subject,
-            basis=basis.for_model(model_of(subject), strings=settings["strings"]),
-            policy=policy.load(strict=strict),
+            basis=basis.over(letters),
+            policy=controller,
+            data=None if data is None else Path(data),
             learner=None if learner is None else _imported(learner),
-            budget=seconds(budget, "--budget"),
             advance=advance,
             **settings,
         )
-        audit = perform(request)
+        setup = prepare(request)
+        audit = perform(setup)
     if report is not None:
+        from verified_spectral.report.audit_page import audit_page, page_steps  # loads matplotlib
+
         given |= {"exploration": policy.explore, "learner": learner}
-        write_text(report, _page(audit, request, model, given, time.monotonic() - started))
+        inputs = [(label, value) for label, value in given.items() if value is not None]
+        seconds = max(time.monotonic() - started, _LEAST_REPORT_SECONDS)
+        with _diverted_output(), progress("Reporting", page_steps(setup)) as step:
+            page = audit_page(audit, setup, name=model, given=inputs, seconds=seconds, advance=step)
+        write_text(report, page)
     print_notices([f"The basis has {describe(audit.certificate.basis)}.", *audit.notices])
     if as_json:
         print_json(audit.summary())
     else:
-        print_sentence(wording.audit_sentence(audit))
-        if rows := wording.audit_rows(audit):
-            print_table(["", "value"], rows)
-        if audit.verdict == "violated":
-            print_table(wording.DEVIATION_HEADINGS, wording.deviation_rows(audit))
+        print_result(audit_sentence(audit), audit_tables(audit))
     return VERDICT_EXITS[audit.verdict]
 
 
-def _page(
-    audit: "Audit", request: "Request", model: str, given: dict[str, str | None], spent: float
-) -> str:
-    from verified_spectral.report.audit_page import audit_page, page_steps  # loads matplotlib
-
-    with redirect_stdout(sys.stderr), progress("Reporting", page_steps(audit)) as advance:
-        return audit_page(
-            audit,
-            request,
-            name=model,
-            given=[(label, value) for label, value in given.items() if value is not None],
-            seconds=max(spent, _LEAST_REPORT_SECONDS),
-            advance=advance,
-        )
+@contextmanager
+def _diverted_output() -> Iterator[None]:
+    """What a learner prints, from Python or from a child process, goes to standard error."""
+    saved = os.dup(1)
+    os.dup2(2, 1)
+    try:
+        with redirect_stdout(sys.stderr):
+            yield
+    finally:
+        sys.stdout.flush()
+        os.dup2(saved, 1)
+        os.close(saved)
 
 
 def _imported(name: str) -> Any:

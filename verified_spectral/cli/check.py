@@ -2,11 +2,13 @@
 
 import click
 
-from verified_spectral.api.certification import check
+from verified_spectral.api.checking import checked
+from verified_spectral.api.findings import data_phrase
 from verified_spectral.cli.controlled import PolicyChoice, required_policy_options
 from verified_spectral.cli.options import json_option
-from verified_spectral.cli.output import print_json, print_sentence
+from verified_spectral.cli.output import named_steps, print_json, print_sentence
 from verified_spectral.cli.running import Exit
+from verified_spectral.common.numbers import directed_text
 
 
 @click.command("check")
@@ -19,12 +21,22 @@ def command(
     certificate: str, model: str | None, policy: PolicyChoice, max_radius: str | None, as_json: bool
 ) -> Exit:
     """Verify that the witnesses in CERT justify every one of its claims."""
-    result = check(certificate, model=model, policy=policy.load(), max_radius=max_radius)
+    with named_steps("Checking") as step:
+        result, derived = checked(certificate, model, policy.load(), max_radius, step)
     if as_json:
         verdict = "accepted" if result else "rejected"
-        print_json({"verdict": verdict, "reason": result.reason, "radius": result.radius})
+        about = {"data": derived and derived.data, "length": derived and derived.query.length}
+        print_json({"verdict": verdict, "reason": result.reason, "radius": result.radius} | about)
     elif not result:
         print_sentence(f"Rejected. {result.reason}.")
     else:
-        print_sentence(f"Accepted: the witnesses justify every claim.\n{result._detail}".strip())
+        print_sentence("Accepted: the witnesses justify every claim.")
+        # A small radius means little for other data, or at an enormous length.
+        if derived and derived.claimed_radius is not None:
+            block = derived.query.block
+            print_sentence(
+                f"The best radius is {directed_text(derived.claimed_radius, True)}, for "
+                f"{data_phrase(derived)}, δ = {directed_text(derived.query.delta, True)} and a "
+                f"{len(block.prefixes)} × {len(block.suffixes)} block."
+            )
     return Exit.OK if result else Exit.REFUTED

@@ -1,13 +1,19 @@
-"""`learn`: an automaton from a trajectory or from strings."""
+"""`learn`: a model from a trajectory, strings or a log."""
 
 import math
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from verified_spectral.cli import controlled
-from verified_spectral.cli.data_options import symbols_option
-from verified_spectral.cli.options import COUNT, BasisChoice, basis_options, json_option
+from verified_spectral.cli.options import (
+    COUNT,
+    BasisChoice,
+    basis_options,
+    json_option,
+    symbols_option,
+)
 from verified_spectral.cli.output import (
     print_json,
     print_notices,
@@ -15,16 +21,18 @@ from verified_spectral.cli.output import (
     print_table,
     progress,
 )
+from verified_spectral.common.arguments import DEFAULT_DELTA
 from verified_spectral.common.destinations import require_writable
-from verified_spectral.common.errors import InputError
 from verified_spectral.common.wording import counted
 from verified_spectral.core.basis import describe
 from verified_spectral.core.matrices import to_float
+from verified_spectral.formats.models.controlled import load_environment
+from verified_spectral.formats.text import naming
 
 if TYPE_CHECKING:
     from verified_spectral.learning.confidence import Confidence
-    from verified_spectral.learning.pipeline import Learned, Validation
-    from verified_spectral.learning.sample import Sample
+    from verified_spectral.learning.pipeline import Validation
+    from verified_spectral.scenarios.base import Data, Learned
 
 
 @click.command("learn")
@@ -36,7 +44,9 @@ if TYPE_CHECKING:
     metavar="S",
     help="Assume Σμ ≤ S, and give a confidence radius and a lower bound on the number of states.",
 )
-@click.option("--delta", metavar="D", help="The chance that those two fail.  [default: 0.05]")
+@click.option(
+    "--delta", metavar="D", help=f"The chance that they fail.  [default: {DEFAULT_DELTA}]"
+)
 @controlled.learning_policy_options
 @symbols_option
 @click.option("--out", metavar="MODEL", required=True, help="The model file to write.")
@@ -52,51 +62,46 @@ def command(
     out: str,
     as_json: bool,
 ) -> None:
-    """Learn an automaton from DATA, a trajectory or a file of strings.
+    """Learn an automaton from DATA, a trajectory or strings; or an environment, from a log.
 
     With a rank and a basis, this is the paper's Algorithms 1 and 2. What is not given is chosen on
     a held-out tail of the data.
     """
-    from verified_spectral.formats.data.loading import open_data
-    from verified_spectral.formats.models.controlled import is_log
-    from verified_spectral.formats.text import naming
-    from verified_spectral.learning.confidence import Assumption, confidence
-    from verified_spectral.learning.pipeline import fit
-    from verified_spectral.learning.sample import sample_of
+    from verified_spectral.learning.confidence import Assumption, confidence  # loads numba
+    from verified_spectral.scenarios import LogOptions, data_of
 
     if delta is not None and assume_sum_mu is None:
         raise click.UsageError("--delta needs --assume-sum-mu.")
-    assumption = None if assume_sum_mu is None else Assumption.of(assume_sum_mu, delta or "0.05")
+    assumed = (
+        None if assume_sum_mu is None else Assumption.of(assume_sum_mu, delta or DEFAULT_DELTA)
+    )
     require_writable(out, inputs=[data, policy.policy, policy.environment, *basis.files])
-    if policy.given or is_log(data):
-        if assumption is not None:
-            raise click.UsageError("--assume-sum-mu does not apply to a log of actions.")
-        controlled.learn(data, policy, rank=rank, basis=basis, out=out, as_json=as_json)
-        return
+    names = None if policy.environment is None else load_environment(policy.environment)
+    options = LogOptions(policy.load(), names, policy.estimator, policy.kappa)
     with progress("Checking the data", None):
-        sample = sample_of(open_data(data, symbols=symbols))
-    if assumption is not None and sample.strings is not None:
-        raise InputError("--assume-sum-mu is for one trajectory, not for strings", file=data)
-    print_notices(sample.notices)
-    words = basis.over(sample.plain_alphabet) if basis.given else None
+        recorded = data_of(Path(data), options, symbols=symbols)
+    sample = assumed and recorded.trajectory("--assume-sum-mu")
+    words, bounds = basis.over(recorded.alphabet), None
+    print_notices(recorded.notices)
     # The bar stops short of its end while the model is chosen.
-    with naming(data), progress("Learning", sample.length * 5 // 4) as advance:
-        learned = fit(sample, rank=rank, basis=words, advance=advance)
-        bounds = None
-        if assumption is not None:
-            bounds = confidence(sample, learned.basis, assumption, chosen=words is None)
-    learned.automaton.save(out)
+    with naming(data), progress("Learning", recorded.symbols * 5 // 4) as advance:
+        learned = recorded.learn(rank, words, advance)
+        if assumed and sample:
+            bounds = confidence(sample, learned.basis, assumed, chosen=words is None)
+    learned.model.save(out)
+    print_notices(notice for notice in learned.model.notices if notice not in recorded.notices)
     if as_json:
-        print_json(_document(learned, sample, bounds) | {"out": out})
+        print_json(_document(learned, recorded, bounds) | {"out": out})
     else:
-        _print(learned, sample, bounds, out)
+        _print(learned, recorded, bounds, out)
 
 
-def _document(learned: "Learned", sample: "Sample", bounds: "Confidence | None") -> dict[str, Any]:
+def _document(learned: "Learned", data: "Data", bounds: "Confidence | None") -> dict[str, Any]:
     tried = learned.validation
     return {
-        "rank": learned.automaton.states,
-        "symbols": sample.symbols,
+        "rank": learned.model.states,
+        "symbols": data.symbols,
+        "estimator": learned.weighting and learned.weighting.estimator,
         "prefixes": len(learned.basis.prefixes),
         "suffixes": len(learned.basis.suffixes),
         "singular_values": learned.singular_values,
@@ -120,23 +125,27 @@ def _document(learned: "Learned", sample: "Sample", bounds: "Confidence | None")
             "suffix_length": bounds.suffix_length,
             "length": bounds.windows,
         },
-        "notices": list(sample.notices),
+        "notices": list(learned.model.notices),
     }
 
 
-def _print(learned: "Learned", sample: "Sample", bounds: "Confidence | None", out: str) -> None:
-    extent = counted(sample.symbols, "symbol")
-    if sample.strings is not None:
-        extent += f" in {counted(sample.strings, 'string')}"
+def _print(learned: "Learned", data: "Data", bounds: "Confidence | None", out: str) -> None:
+    model, weighting = learned.model, learned.weighting
     print_sentence(
-        f"Learned an automaton with {counted(learned.automaton.states, 'state')} from {extent}, "
-        f"and wrote it to {out}."
+        f"Learned an {type(model).__name__.lower()} with {counted(model.states, 'state')} from "
+        f"{data.extent}, and wrote it to {out}."
     )
-    values = " ".join(f"{value:.3g}" for value in learned.singular_values)
-    rows = [("basis", describe(learned.basis)), ("singular values", values)]
-    print_table(["Hankel block", ""], rows)
+    rows = [
+        ("basis", describe(learned.basis)),
+        ("singular values", " ".join(f"{value:.3g}" for value in learned.singular_values)),
+    ]
+    if weighting is not None:
+        radius = "see `certify`" if weighting.certified else "none for this estimator"
+        rows.append(("estimator", controlled.ESTIMATORS[weighting.estimator]))
+        rows.append(("certified radius", radius))
+    print_table(["Hankel block", ""], [row for row in rows if row[1]])
     if learned.validation is not None:
-        _print_validation(learned.validation, learned.automaton.states, len(sample.alphabet))
+        _print_validation(learned.validation, model.states, len(model.alphabet))
     if bounds is not None:
         _print_confidence(bounds)
 

@@ -1,17 +1,25 @@
 """Options that several commands share."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import wraps
 from typing import Any
 
 import click
 
 from verified_spectral.checker.inputs.limits import MAX_LENGTH
-from verified_spectral.checker.inputs.model import Model
-from verified_spectral.common.arguments import exact
+from verified_spectral.common.arguments import (
+    DEFAULT_DELTA,
+    DEFAULT_LENGTH,
+    DEFAULT_SECONDS,
+    exact,
+    seconds,
+)
 from verified_spectral.common.errors import InputError
 from verified_spectral.core.basis import Basis, default_lengths
+from verified_spectral.formats.data.layout import SYMBOL_MODES
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
 
 class _Count(click.ParamType):  # type: ignore[type-arg]
@@ -39,16 +47,32 @@ strict_option = click.option(
     "--strict", is_flag=True, help="Refuse rows that miss 1 by rounding, rather than scale them."
 )
 length_option = click.option(
-    "--length", type=COUNT, help="Window positions t, or strings with --strings.  [default: 100000]"
+    "--length", type=COUNT, help=f"Windows, or strings.  [default: {DEFAULT_LENGTH}]"
 )
 delta_option = click.option(
-    "--delta", default="0.05", show_default=True, metavar="D", help="Chance that a radius fails."
+    "--delta",
+    default=str(DEFAULT_DELTA),
+    show_default=True,
+    metavar="D",
+    help="Chance that a radius fails.",
 )
 strings_option = click.option(
     "--strings", is_flag=True, help="The data are independent strings, not one trajectory."
 )
 budget_option = click.option(
-    "--budget", default="60", show_default=True, metavar="SECONDS", help="Time to find a cone."
+    "--budget",
+    default=f"{DEFAULT_SECONDS:g}",
+    callback=lambda context, option, value: seconds(value, "--budget"),
+    show_default=True,
+    metavar="SECONDS",
+    help="Time to find a cone.",
+)
+symbols_option = click.option(
+    "--symbols",
+    type=click.Choice(SYMBOL_MODES),
+    default="auto",
+    show_default=True,
+    help="Whether the data's symbols are words (separated, or one a line) or single characters.",
 )
 
 
@@ -60,15 +84,13 @@ class BasisChoice:
     suffixes: str | None
 
     @property
-    def given(self) -> bool:
-        return self != BasisChoice(None, None, None, None)
-
-    @property
     def files(self) -> tuple[str | None, str | None]:
         return self.prefixes, self.suffixes
 
-    def over(self, alphabet: tuple[str, ...]) -> Basis:
-        """The chosen basis. A length that was not given is the default for this alphabet."""
+    def over(self, alphabet: tuple[str, ...]) -> Basis | None:
+        """The chosen basis, if any. A length that was not given is this alphabet's default."""
+        if self == BasisChoice(None, None, None, None):
+            return None
         if self.prefixes is None and self.suffixes is None:
             prefix_length, suffix_length = default_lengths(len(alphabet))
             return Basis.up_to(
@@ -88,24 +110,29 @@ class BasisChoice:
             suffixes=read_words(self.suffixes, alphabet),
         )
 
-    def for_model(self, model: Model, *, strings: bool) -> Basis | None:
-        """None leaves the choice to `certify`. Words of strings never hold the end symbol."""
-        if not self.given:
-            return None
-        return self.over(tuple(s for s in model.alphabet if not strings or s != model.end_symbol))
+
+def grouped(name: str, record: type, *options: Decorator) -> Decorator:
+    """Adds `options`, which reach the callback as one `record`, in the parameter `name`."""
+
+    def decorate(callback: Callable[..., Any]) -> Callable[..., Any]:
+        @wraps(callback)
+        def with_record(**values: Any) -> Any:
+            chosen = record(*(values.pop(field.name, None) for field in fields(record)))
+            return callback(**values, **{name: chosen})
+
+        decorated: Callable[..., Any] = with_record
+        for option in reversed(options):
+            decorated = option(decorated)
+        return decorated
+
+    return decorate
 
 
-def basis_options(callback: Callable[..., Any]) -> Callable[..., Any]:
-    """Adds the four options of BASIS, which reach the callback as `basis`, a `BasisChoice`."""
-
-    @click.option("--prefix-length", type=COUNT, help="Use all prefixes up to this length.")
-    @click.option("--suffix-length", type=COUNT, help="Use all suffixes up to this length.")
-    @click.option("--prefixes", metavar="FILE", help="A prefix a line; an empty line is ε.")
-    @click.option("--suffixes", metavar="FILE", help="A suffix a line; an empty line is ε.")
-    @wraps(callback)
-    def with_basis(**options: Any) -> Any:
-        names = ("prefix_length", "suffix_length", "prefixes", "suffixes")
-        basis = BasisChoice(*(options.pop(name) for name in names))
-        return callback(basis=basis, **options)
-
-    return with_basis
+basis_options = grouped(
+    "basis",
+    BasisChoice,
+    click.option("--prefix-length", type=COUNT, help="Use all prefixes up to this length."),
+    click.option("--suffix-length", type=COUNT, help="Use all suffixes up to this length."),
+    click.option("--prefixes", metavar="FILE", help="A prefix a line; an empty line is ε."),
+    click.option("--suffixes", metavar="FILE", help="A suffix a line; an empty line is ε."),
+)

@@ -11,6 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from verified_spectral.cli.streams import as_written, write_line
+from verified_spectral.common import display
 from verified_spectral.common.display import printable
 
 
@@ -25,6 +26,12 @@ def print_notices(notices: Iterable[str]) -> None:
 
 def print_sentence(sentence: str) -> None:
     write_line(printable(sentence))
+
+
+def print_result(sentence: str, tables: Iterable[display.Table]) -> None:
+    print_sentence(sentence)
+    for table in tables:
+        print_table(list(map(str, table.headings)), table.rows)
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -44,10 +51,22 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
 @contextmanager
 def progress(description: str, total: int | None) -> Iterator[Callable[[int], None]]:
     """A function that advances a bar, which shows only on a terminal."""
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
+    with _bar() as bar:
         task = bar.add_task(description, total=total)
         yield lambda steps: bar.advance(task, steps)
+
+
+@contextmanager
+def named_steps(description: str) -> Iterator[Callable[[str], None]]:
+    """A function that shows, on a terminal, the name of the step under way."""
+    with _bar() as bar:
+        task = bar.add_task(description, total=None)
+        yield lambda step: bar.update(task, description=f"{description}: {step}")
+
+
+def _bar() -> Progress:
+    console = Console(stderr=True)
+    return Progress(console=console, transient=True, disable=not console.is_terminal)
 
 
 def _cell(value: object) -> Text:

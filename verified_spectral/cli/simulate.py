@@ -2,6 +2,7 @@
 
 import click
 
+from verified_spectral.api.certificate import loaded_model
 from verified_spectral.cli import controlled
 from verified_spectral.cli.options import COUNT, json_option, seed_option
 from verified_spectral.cli.output import print_json, print_notices, print_sentence, progress
@@ -21,34 +22,15 @@ def command(
     model: str, policy: controlled.PolicyChoice, length: int, seed: int, out: str, as_json: bool
 ) -> None:
     """Draw a trajectory from MODEL, a file or the name of an example."""
-    from verified_spectral.automata import Automaton
-    from verified_spectral.formats import load
-    from verified_spectral.formats.data.array_trajectory import is_array_name, write_array
-    from verified_spectral.formats.data.loading import write_trajectory
-    from verified_spectral.numerics.trajectories import reporting
-    from verified_spectral.numerics.weights import Kind, kind_of
-    from verified_spectral.simulation import sampler
+    from verified_spectral.scenarios import scenario_of  # loads numba
 
     whole(length, "--length", least=1, most=10**18)
     require_writable(out, inputs=[model, policy.policy])
-    loaded = load(model)
-    if policy.given or not isinstance(loaded, Automaton):
-        controlled.simulate(loaded, policy, length=length, seed=seed, out=out, as_json=as_json)
-        return
-    notices = list(loaded.notices)
-    if kind_of(loaded) is Kind.APPROXIMATE:
-        notices.append(
-            "The model is learned or not normalised, so its predictions are scaled to sum to 1, "
-            "and repaired wherever they are not positive."
-        )
-    print_notices(notices)
+    scenario = scenario_of(loaded_model(model), policy.load())
     with progress("Simulating", length) as advance:
-        chunks = reporting(sampler(loaded).chunks(length, seed), advance)
-        if is_array_name(out):
-            write_array(out, chunks, loaded.alphabet, length)
-        else:
-            write_trajectory(out, chunks, loaded.alphabet)
+        notices = scenario.write(out, length, seed, advance)
+    print_notices(notices)
     if as_json:
         print_json({"symbols": length, "seed": seed, "out": out, "notices": notices})
     else:
-        print_sentence(f"Wrote {counted(length, 'symbol')} to {out}.")
+        print_sentence(f"Wrote {counted(length, scenario.sample_unit)} to {out}.")

@@ -9,6 +9,9 @@ from flint import fmpq
 from verified_spectral.checker.inputs.parsing import Malformed, parse_number
 from verified_spectral.common.errors import InputError
 
+DEFAULT_LENGTH = 100_000
+DEFAULT_DELTA = 0.05
+DEFAULT_RUNS = 200
 # The time allowed for finding a cone.
 DEFAULT_SECONDS = 60.0
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from dataclasses import dataclass
 from functools import partial
 from numbers import Integral
@@ -13,7 +13,7 @@ import numpy as np
 from verified_spectral.checker.inputs.limits import MAX_SYMBOLS
 from verified_spectral.common.errors import InputError
 from verified_spectral.core.words import checked_alphabet, new_end_symbol
-from verified_spectral.formats.data.loading import StringsFile, TrajectoryFile, open_data
+from verified_spectral.formats.data.loading import StringsFile, open_data
 from verified_spectral.numerics.trajectories import (
     CHUNK,
     IndexArray,
@@ -67,21 +67,24 @@ class Sample:
         return symbols
 
 
-def sample_of(data: Any, alphabet: tuple[str, ...] | None = None) -> Sample:
-    """From a path, an opened data file, a sequence of symbols, or a list of such sequences.
+def sequences_of(
+    data: Any, alphabet: tuple[str, ...] | None = None, symbols: str = "auto"
+) -> Sample | StringsFile:
+    """From a path, a sequence of symbols, or a list of such sequences.
 
     Without `alphabet`, integers stand for the symbols "0", "1", …, and names are sorted.
     """
-    if _is_path(data):
-        data = open_data(data, alphabet=alphabet)
-    if isinstance(data, TrajectoryFile):
-        return Sample(data.alphabet, data.length, data.chunks, notices=data.notices)
-    if isinstance(data, StringsFile):
-        return _joined(data.strings, data.alphabet, data.notices)
+    if is_path(data):
+        file = open_data(data, alphabet=alphabet, symbols=symbols)
+        if isinstance(file, StringsFile):
+            return file
+        return Sample(file.alphabet, file.length, file.chunks, notices=file.notices)
     if not isinstance(data, Iterable) or isinstance(data, Mapping | Set):
         cause = f"expected a sequence of symbols or a path, found {type(data).__name__}"
         raise InputError(cause, place="trajectory")
-    if not isinstance(data, str) and not hasattr(data, "__array__"):
+    # A column of a data frame may hold lists.
+    is_array = hasattr(data, "__array__") and getattr(data, "dtype", None) != np.dtype(object)
+    if not isinstance(data, str) and not is_array and getattr(data, "ndim", 1) == 1:
         data = list(data)
         if any(_is_string(item) for item in data[:1]):
             return _from_strings(data, alphabet)
@@ -92,7 +95,7 @@ def sample_of(data: Any, alphabet: tuple[str, ...] | None = None) -> Sample:
     return Sample(alphabet, len(indices), partial(_checked_chunks, indices, alphabet))
 
 
-def _is_path(data: object) -> bool:
+def is_path(data: object) -> bool:
     if isinstance(data, str):
         return len(data) < 4096 and (os.path.isfile(data) or bool(_FILE_NAME.fullmatch(data)))
     return isinstance(data, os.PathLike)
@@ -134,7 +137,7 @@ def _checked_chunks(indices: Any, alphabet: tuple[str, ...]) -> Iterator[IndexAr
         yield as_indices(indices[start : start + CHUNK], alphabet, start)
 
 
-def _from_strings(strings: list[Any], alphabet: tuple[str, ...] | None) -> Sample:
+def _from_strings(strings: list[Any], alphabet: tuple[str, ...] | None) -> StringsFile:
     if not all(map(_is_string, strings)):
         raise InputError("expected all symbols, or all sequences of symbols", place="trajectory")
     alphabet = alphabet or _alphabet_of([s for string in strings for s in _symbols(string)])
@@ -144,13 +147,12 @@ def _from_strings(strings: list[Any], alphabet: tuple[str, ...] | None) -> Sampl
             encoded.append(as_indices(string, alphabet))
         except InputError as error:
             raise InputError(str(error), place=f"string {number}") from None
-    return _joined(encoded, alphabet, ())
+    return StringsFile(alphabet, encoded)
 
 
-def _joined(
-    strings: Sequence[IndexArray], alphabet: tuple[str, ...], notices: tuple[str, ...]
-) -> Sample:
-    alphabet = checked_alphabet([*alphabet, new_end_symbol(alphabet)])
+def joined_sample(file: StringsFile) -> Sample:
+    strings, notices = file.strings, file.notices
+    alphabet = checked_alphabet([*file.alphabet, new_end_symbol(file.alphabet)])
     ending = np.array([len(alphabet) - 1])
     # A file may be sorted, and then its tail would be no fair sample to hold out.
     order = np.random.default_rng(0).permutation(len(strings))

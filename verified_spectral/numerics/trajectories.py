@@ -1,7 +1,7 @@
 """Trajectories as arrays of indices into an alphabet."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,7 @@ from verified_spectral.common.errors import InputError
 from verified_spectral.core.words import encode_words
 
 IndexArray = NDArray[np.int64]
+Chunk = TypeVar("Chunk", bound=Sized)
 
 # Symbols handled at a time: few enough to stay in the processor's cache.
 CHUNK = 1 << 18
@@ -61,7 +62,7 @@ def in_chunks(indices: NDArray[Any]) -> Iterator[NDArray[Any]]:
     return (indices[start : start + CHUNK] for start in range(0, len(indices), CHUNK))
 
 
-def reporting(chunks: Iterable[IndexArray], advance: Callable[[int], None]) -> Iterator[IndexArray]:
+def reporting(chunks: Iterable[Chunk], advance: Callable[[int], None]) -> Iterator[Chunk]:
     """The same chunks; `advance` is told the length of each once it has been used."""
     for chunk in chunks:
         yield chunk

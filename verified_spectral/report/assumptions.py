@@ -1,7 +1,8 @@
 """What an audit's result rests on, in words."""
 
+from verified_spectral.api.certificate import document_of, findings_of
 from verified_spectral.auditing.result import Audit
-from verified_spectral.auditing.run import Request
+from verified_spectral.auditing.run import Setup
 
 # By their ids in the ledger, which holds the statements and the verdicts.
 THEOREMS = {
@@ -25,13 +26,21 @@ THEOREMS = {
     "spectral.theorem5": "Theorem 5: the radius of the block, for a signed automaton",
     "spectral.theorem6.repaired": "Theorem 6, repaired: a radius for Algorithm 3",
 }
+_DATA = "The radius is for one unbroken trajectory of the model, from any reachable state."
+_RUNS = (
+    "Each run is one trajectory of the model, from its initial state. The target is the "
+    "block's mean over those t windows, which is not the stationary block."
+)
 
 
 def theorem_rows(audit: Audit) -> list[list[str]]:
-    return [[name, THEOREMS.get(name, "")] for name in audit.certificate.summary()["assumes"]]
+    return [
+        [name, THEOREMS.get(name, "")]
+        for name in findings_of(audit.certificate).claims.assumes.names
+    ]
 
 
-def premises(audit: Audit, request: Request) -> list[str]:
+def premises(audit: Audit, setup: Setup) -> list[str]:
     certificate = audit.certificate
     if certificate.verdict == "refuted":
         return ["Only that the model was read as you meant it: the refutation is exact."]
@@ -43,15 +52,12 @@ def premises(audit: Audit, request: Request) -> list[str]:
             "same data, so the verdict needs no theorem; only the certified numbers do.",
             "Passing covers these runs and this basis, and no other input.",
         ]
-    lines = [_data_premise(request), "The basis was chosen before the data were seen."]
-    if "controlled" in certificate._claims:
-        lines.append(
-            "The actions come from the stated policy, and each window is weighted by the "
-            "probabilities of its actions in the controller's logged states."
-        )
-    if certificate._require_document()["repaired"]:
+    lines = [*setup.scenario.premises, "The basis was chosen before the data were seen."]
+    if not setup.scenario.strings:
+        lines.insert(0, _RUNS if setup.data is None else _DATA)
+    if document_of(certificate)["repaired"]:
         lines.append("Some rows were scaled to sum to 1. The result is about the scaled model.")
-    if request.data is None:
+    if setup.data is None:
         lines.append("Passing is a statistical test: it finds no bias much below the radius.")
     else:
         lines.append("Passing shows only that the frequencies of the basis's words fit the model.")
@@ -61,14 +67,3 @@ def premises(audit: Audit, request: Request) -> list[str]:
         "That trusts the checker, Python, FLINT and numpy's integers, but not the search.",
         "Errors, singular values and word frequencies are floating point, and are not certified.",
     ]
-
-
-def _data_premise(request: Request) -> str:
-    if request.strings:
-        return "The radius is for independent strings from the model."
-    if request.data is not None:
-        return "The radius is for one unbroken trajectory of the model, from any reachable state."
-    return (
-        "Each run is one trajectory of the model, from its initial state. The target is the "
-        "block's mean over those t windows, which is not the stationary block."
-    )

@@ -2,16 +2,15 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from verified_spectral.api.certificate_wording import data_phrase
-from verified_spectral.auditing.result import Audit
-from verified_spectral.auditing.run import Request
-from verified_spectral.auditing.wording import audit_rows, audit_sentence
+from verified_spectral.api.certificate import findings_of
+from verified_spectral.auditing.result import Audit, audit_sentence, result_table
+from verified_spectral.auditing.run import Setup
 from verified_spectral.common.numbers import directed_text
+from verified_spectral.common.wording import counted
 from verified_spectral.core.basis import describe
 from verified_spectral.report import assumptions, sections
 from verified_spectral.report.growth import measure_growth, shorter_lengths
 from verified_spectral.report.page import render_page
-from verified_spectral.report.samples import Samples
 from verified_spectral.report.sections import Content
 
 _TITLES = {
@@ -22,14 +21,14 @@ _TITLES = {
 }
 
 
-def page_steps(audit: Audit) -> int:
+def page_steps(setup: Setup) -> int:
     """How often `audit_page` calls `advance(1)`, at most."""
-    return len(_TITLES) + len(shorter_lengths(audit))
+    return len(_TITLES) + len(shorter_lengths(setup.length))
 
 
 def audit_page(
     audit: Audit,
-    request: Request,
+    setup: Setup,
     *,
     name: str,
     given: Sequence[tuple[str, str]] = (),
@@ -40,17 +39,16 @@ def audit_page(
 
     After `seconds`, no further audit at a shorter length is begun.
     """
-    certificate, shown = audit.certificate, []
-    samples = Samples(request, certificate.basis)
-    contents = _contents(audit, samples, seconds, advance)
+    certificate, request, shown = audit.certificate, setup.request, []
+    contents = _contents(audit, setup, seconds, advance)
     for (key, title), content in zip(_TITLES.items(), contents, strict=True):
         shown.append({"id": key, "title": title, **vars(content)})
         advance(1)
     settings = [
         *given,
-        ("length t", data_phrase(certificate)),
+        ("length t", counted(setup.length, setup.scenario.unit)),
         ("basis", describe(certificate.basis)),
-        ("δ", directed_text(certificate._query.delta, True)),
+        ("δ", directed_text(findings_of(certificate).query.delta, True)),
         *([("runs", f"{audit.runs:,}")] if audit.runs and request.data is None else []),
         *([("seed", str(request.seed))] if request.data is None else []),
     ]
@@ -60,17 +58,17 @@ def audit_page(
         name=name,
         verdict=audit.verdict,
         sentence=audit_sentence(audit),
-        results=audit_rows(audit),
+        results=result_table(audit).rows,
         settings=settings,
         notices=audit.notices,
         sections=shown,
-        premises=assumptions.premises(audit, request),
+        premises=assumptions.premises(audit, setup),
         theorems=assumptions.theorem_rows(audit),
     )
 
 
 def _contents(
-    audit: Audit, samples: Samples, seconds: float, advance: Callable[[int], None]
+    audit: Audit, setup: Setup, seconds: float, advance: Callable[[int], None]
 ) -> Iterator[Content]:
     """In the order of `_TITLES`."""
     if audit.certificate.verdict != "certified":
@@ -81,8 +79,8 @@ def _contents(
     if audit.judged == "exact":
         yield Content("An exact comparison uses no radius, so no shorter lengths were run.")
     else:
-        growth = measure_growth(audit, samples, seconds=seconds, advance=advance)
-        yield sections.growth_content(audit, samples, growth)
+        growth = measure_growth(audit, setup, seconds=seconds, advance=advance)
+        yield sections.growth_content(audit, setup, growth)
     yield sections.deviation_content(audit)
-    yield sections.mixing_content(audit)
-    yield sections.spectrum_content(audit, samples)
+    yield sections.mixing_content(audit, setup)
+    yield sections.spectrum_content(audit, setup)

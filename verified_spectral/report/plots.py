@@ -91,9 +91,9 @@ def mixing_plot(mixing: Mixing) -> str:
 
 
 def spectrum_plot(
-    expected: FloatArray, observed: FloatArray, *, radius: float | None, noise: float | None
+    expected: FloatArray, observed: FloatArray, *, radius: float | None, noise: float
 ) -> str:
-    """`observed` may be empty. `radius` is certified, and `noise` is an observed error."""
+    """`radius` is certified, and `noise` is an observed error."""
     ranks = np.arange(1, len(expected) + 1)
     shown = [value for value in (*observed, radius, noise) if value and value > 1e4 * _LEAST]
     floor = min(shown, default=1e-6) / 5
@@ -106,12 +106,10 @@ def spectrum_plot(
             axes.plot(
                 ranks[tiny], bottom, "v", color=BLUE, mfc="none", label="model, off the scale"
             )
-        if len(observed):
-            axes.plot(ranks, observed.clip(floor), "x", color=RED, label="estimate")
+        axes.plot(ranks, observed.clip(floor), "x", color=RED, label="estimate")
         if radius is not None:
             axes.axhline(max(radius, floor), color=GREEN, label="certified radius")
-        if noise is not None:
-            axes.axhline(max(noise, floor), color=RED, linestyle=":", label="estimate's error")
+        axes.axhline(max(noise, floor), color=RED, linestyle=":", label="estimate's error")
         axes.set(yscale="log", xlabel="i", ylabel="singular value σᵢ", xlim=(0.5, len(ranks) + 0.5))
         axes.xaxis.set_major_locator(MaxNLocator(12, integer=True, min_n_ticks=1))
         drawing.label_logarithmic(axes.yaxis)

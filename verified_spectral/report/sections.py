@@ -6,19 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 from markupsafe import Markup
 
-from verified_spectral.api.certificate_wording import CONSTANT_HEADINGS, constant_rows, radius_table
-from verified_spectral.auditing.result import Audit
-from verified_spectral.auditing.wording import DEVIATION_HEADINGS, deviation_rows, rounded_up
+from verified_spectral.api.certificate import findings_of
+from verified_spectral.api.findings import constant_table, radius_table
+from verified_spectral.auditing.result import Audit, deviation_table, rounded_up
+from verified_spectral.auditing.run import Setup
 from verified_spectral.common.display import Table
-from verified_spectral.common.errors import InputError
 from verified_spectral.common.numbers import directed_text
 from verified_spectral.common.wording import counted
 from verified_spectral.core.basis import block_of
 from verified_spectral.core.matrices import FloatArray
 from verified_spectral.report import plots
-from verified_spectral.report.growth import Growth
-from verified_spectral.report.mixing import verified_mixing
-from verified_spectral.report.samples import Samples
+from verified_spectral.report.growth import Growth, fresh_seed
 
 _MOST_SINGULAR_VALUES = 40
 _MOST_LISTED_POWERS = 40
@@ -33,21 +31,20 @@ class Content:
     plotted: Table | None = None
 
 
-def growth_content(audit: Audit, samples: Samples, growth: Growth) -> Content:
-    request, points = samples.request, growth.points
-    unit = "strings" if request.strings else "windows"
+def growth_content(audit: Audit, setup: Setup, growth: Growth) -> Content:
+    found, points, unit = findings_of(audit.certificate), growth.points, f"{setup.scenario.unit}s"
     names = list(dict.fromkeys(name for point in points for name in point.radii))
     if audit.judged == "predictions":
         measure, text = "largest error of a word", "The error of learned words of 1 or 2 symbols"
     else:
         measure, text = "error ‖Ĥ − H̄‖₂", "The Hankel block's error in the spectral norm"
-    if request.data is None:
+    if setup.data is None:
         text += f", in {counted(audit.runs, 'run')} at the audit's length"
         if len(points) > 1:
             text += f" and {len(points[0].errors):,} fresh ones at each shorter length"
     else:
         text += f", on the data's first t {unit}"
-    chance = directed_text(audit.certificate._query.delta, True)
+    chance = directed_text(found.query.delta, True)
     if names:
         text += f". At each length, a radius fails with probability at most {chance}."
         text += " The verdict uses the longest alone."
@@ -55,7 +52,7 @@ def growth_content(audit: Audit, samples: Samples, growth: Growth) -> Content:
         text += ". No certified radius applies at these lengths."
     if not all(0 < error < np.inf for point in points for error in point.errors):
         text += " Errors that are zero or not finite are drawn at the ends of the axis."
-    by_name = any(name in audit.certificate._claims["radius"] for name in names)
+    by_name = any(name in found.claims.radius for name in names)
     several = audit.runs > 1
     headings = ["t", *(["median error", "95% of errors"] if several else ["error"]), *names]
     rows = [
@@ -69,25 +66,22 @@ def growth_content(audit: Audit, samples: Samples, growth: Growth) -> Content:
     return Content(
         f"{text} {growth.gap}",
         Markup(plots.growth_plot(points, measure=measure, unit=unit)),
-        [Table(*radius_table(audit.certificate))] if by_name else [],
+        [radius_table(found)] if by_name else [],
         Table(headings, rows),
     )
 
 
-def mixing_content(audit: Audit) -> Content:
-    certificate = audit.certificate
-    if certificate._query.strings:
+def mixing_content(audit: Audit, setup: Setup) -> Content:
+    if setup.scenario.strings:
         return Content("Independent strings need no mixing, so none was certified.")
-    constants = [Table(CONSTANT_HEADINGS, constant_rows(certificate))]
-    mixing = verified_mixing(certificate)
-    if mixing is None:
-        period = certificate._claims["period"] or 1
+    found = findings_of(audit.certificate)
+    constants = [constant_table(found.claims)]
+    if (mixing := found.derived.mixing if found.derived else None) is None:
+        period = found.claims.period or 1
         cause = f"The chain has period {period}" if period > 1 else "No power was shown to contract"
         return Content(f"{cause}, so there is no bound Cθᵏ on μₖ to draw.", tables=constants)
-    process = "the environment under its policy"
-    process = process if "controlled" in certificate._claims else "the process"
     text = (
-        f"μₖ measures how much {process} remembers of its state after k steps. The dots are upper "
+        "μₖ measures how much the process remembers of its state after k steps. The dots are upper "
         "bounds that the checker derives from the certificate's witnesses, and the line is a "
         "certified bound for every k. C and θ are chosen to make Theorem 3's radius small, so θ "
         "need not be the fastest rate."
@@ -99,42 +93,37 @@ def mixing_content(audit: Audit) -> Content:
     return Content(text, plot, constants, Table(["k", "μₖ is at most"], rows))
 
 
-def spectrum_content(audit: Audit, samples: Samples) -> Content:
-    certificate, request = audit.certificate, samples.request
-    basis, length, claims = certificate.basis, certificate._query.length, certificate.summary()
-    inner = set(() if request.strings else block_of(basis).inner_prefixes)
+def spectrum_content(audit: Audit, setup: Setup) -> Content:
+    scenario, basis, length, data = (
+        setup.scenario,
+        audit.certificate.basis,
+        setup.length,
+        setup.data,
+    )
+    inner = set(() if scenario.strings else block_of(basis).inner_prefixes)
     rows = [i for i, prefix in enumerate(basis.prefixes) if prefix in inner or not inner]
-    target = samples.experiment(length).target(basis)
-    expected = _singular_values(target[rows])
-    radius = claims["radius"]["best"] if request.data is None else audit.radius
+    target, seed = scenario.target(basis, length), fresh_seed(setup, length)
+    block = scenario.fresh_block(basis, length, seed) if setup.block is None else setup.block
+    expected, observed = _singular_values(target[rows]), _singular_values(block[rows])
+    radius = audit.radius if data else audit.certificate.radius
+    noise = float(np.linalg.norm(block - target, 2))
     text = "The Hankel block" + (" on U′ × V, which Algorithm 1 factorises," if inner else ",")
-    try:
-        block = samples.block(length)
-    except InputError as error:
-        observed, noise = np.empty(0), None
-        text += f" from the model. The estimate is left out ({error})."
-    else:
-        observed, noise = _singular_values(block[rows]), float(np.linalg.norm(block - target, 2))
-        source = "one more run" if request.data is None else "the data"
-        text += f" from the model and as we estimate it from {source}."
-        if radius is not None:
-            text += (
-                " Noise within the radius moves no singular value by more than the radius; the "
-                f"estimate has {int((observed > radius).sum())} above it."
-            )
-    if claims["rank"]:
-        text += f" The certified rank is {claims['rank']}."
+    text += f" from the model and as we estimate it from {'the data' if data else 'one more run'}."
+    if radius is not None:
+        text += (
+            " Noise within the radius moves no singular value by more than the radius; the "
+            f"estimate has {int((observed > radius).sum())} above it."
+        )
+    if rank := findings_of(audit.certificate).claims.rank:
+        text += f" The certified rank is {rank}."
     if (total := len(expected)) > _MOST_SINGULAR_VALUES:
         text += f" These are the largest {_MOST_SINGULAR_VALUES} of {total:,}."
     expected, observed = expected[:_MOST_SINGULAR_VALUES], observed[:_MOST_SINGULAR_VALUES]
-    columns = {"model": expected} | ({"estimate": observed} if len(observed) else {})
-    listed = [
-        [i + 1, *(f"{column[i]:.4g}" for column in columns.values())] for i in range(len(expected))
-    ]
+    listed = [[i + 1, f"{expected[i]:.4g}", f"{observed[i]:.4g}"] for i in range(len(expected))]
     return Content(
         f"{text} The values are floating point.",
         Markup(plots.spectrum_plot(expected, observed, radius=radius, noise=noise)),
-        plotted=Table(["i", *columns], listed),
+        plotted=Table(["i", "model", "estimate"], listed),
     )
 
 
@@ -155,4 +144,4 @@ def deviation_content(audit: Audit) -> Content:
         "exact": "Entries of the learner's block, against ours",
     }[audit.judged]
     where = ", in the run with the largest error" if audit.runs > 1 else ""
-    return Content(f"{what}{where}.", tables=[Table(DEVIATION_HEADINGS, deviation_rows(audit))])
+    return Content(f"{what}{where}.", tables=[deviation_table(audit)])

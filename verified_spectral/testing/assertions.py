@@ -7,10 +7,9 @@ nothing.
 from collections.abc import Callable
 from typing import Any
 
-from verified_spectral.api.certification import check
+from verified_spectral.api.checking import check
 from verified_spectral.auditing import audit
-from verified_spectral.auditing.result import Audit
-from verified_spectral.auditing.wording import audit_rows, audit_sentence, deviation_rows
+from verified_spectral.auditing.result import Audit, audit_sentence, deviation_table, result_table
 from verified_spectral.automata import Basis
 
 # pytest then points at the user's line, not at ours.
@@ -63,8 +62,10 @@ def _passed(result: Audit) -> Audit:
         return result
     headline = audit_sentence(result)
     lines = ["This audit could not have failed." if result.verdict == "passed" else headline]
-    lines += [f"  {name}: {value}" for name, value in audit_rows(result)]
+    lines += [f"  {name}: {value}" for name, value in result_table(result).rows]
     if result.verdict == "violated":
         lines += ["The words that deviate most:"]
-        lines += [f"  {w}: {seen}, expected {due}" for w, seen, due, _ in deviation_rows(result)]
+        lines += [
+            f"  {w}: {seen}, expected {due}" for w, seen, due, _ in deviation_table(result).rows
+        ]
     raise AssertionError("\n".join([*lines, *result.notices]))

@@ -11,8 +11,8 @@ from verified_spectral.checker.inputs.limits import MAX_WORD_LENGTH
 from verified_spectral.common.arguments import whole
 from verified_spectral.core.words import checked_alphabet
 from verified_spectral.formats import load_automaton
+from verified_spectral.numerics.samplers import sampler
 from verified_spectral.numerics.trajectories import IndexArray
-from verified_spectral.simulation import sampler
 
 _WEIGHTS = st.sampled_from([0, 1, 0, 2, 3, 5, 20])
 

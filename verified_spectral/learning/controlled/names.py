@@ -11,7 +11,9 @@ from verified_spectral.automata.log import Log, are_numbers, renamed
 from verified_spectral.automata.policy import Policy, aligned, graph_of
 from verified_spectral.automata.policy_graph import PolicyGraph
 from verified_spectral.automata.step_model import listed
+from verified_spectral.checker.inputs.environment import pair_names
 from verified_spectral.common.errors import InputError
+from verified_spectral.core.basis import Basis, require_basis
 from verified_spectral.core.matrices import FloatArray
 from verified_spectral.core.weighted import origin_of
 from verified_spectral.numerics.trajectories import IndexArray
@@ -132,3 +134,19 @@ def _best_order(agreement: FloatArray) -> IndexArray:
 
     order: IndexArray = linear_sum_assignment(agreement, maximize=True)[1]
     return order
+
+
+def over_basis(basis: Basis, log: Log, policy: Policy | None) -> tuple[Log, Policy | None]:
+    """The log and the policy in the basis's order of names."""
+    if require_basis(basis).alphabet == log.alphabet:
+        return log, policy
+    halves = [symbol.rpartition("/") for symbol in basis.alphabet]
+    observations = tuple(dict.fromkeys(observation for observation, _, _ in halves))
+    actions = tuple(dict.fromkeys(action for _, _, action in halves))
+    if "" in observations + actions or pair_names(observations, actions) != basis.alphabet:
+        raise InputError(
+            "its alphabet must be an environment's: 'observation/action' for every pair",
+            place="basis",
+        )
+    log = renamed(log, observations, actions, "basis")
+    return log, policy and aligned(policy, observations, actions)

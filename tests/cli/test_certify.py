@@ -125,3 +125,14 @@ sys.exit(" ".join({{"sympy", "cvxpy", "numba", "matplotlib"}} & set(sys.modules)
 """
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert (result.returncode, result.stderr) == (0, "")
+
+
+def test_check_says_what_the_data_are(cli, tmp_path):
+    out = tmp_path / "certificate.json"
+    for options, data, phrase in (
+        (["--strings"], "strings", "for 100,000 independent strings"),
+        ([], "trajectory", "for 100,000 windows of one trajectory"),
+    ):
+        cli("certify", CASES / "stopping.json", *options, "--out", out)
+        assert phrase in cli("check", out).out
+        assert cli("check", out, "--json").json["data"] == data

@@ -14,7 +14,6 @@ from verified_spectral.checker.inputs.environment import Coupling
 from verified_spectral.common.arguments import whole
 from verified_spectral.common.errors import InputError
 from verified_spectral.core.weighted import Origin, origin_of
-from verified_spectral.formats.models.controlled import load_environment, load_policy
 from verified_spectral.numerics.filtering import environment_filter, learned_draws
 from verified_spectral.numerics.policy_filter import Controller
 from verified_spectral.numerics.samplers import Seed, sampler, seed_sequence
@@ -89,7 +88,3 @@ class _LearnedDraws:
             states, symbols = np.empty((2, len(uniforms)), dtype=np.int64)
             memory = learned_draws(self._filter, state, policy, memory, uniforms, symbols, states)
             yield states, symbols
-
-
-def simulate_log(model: object, length: int, *, seed: Seed, policy: object = None) -> Log:
-    return LogSampler(load_environment(model), load_policy(policy)).sample(length, seed)

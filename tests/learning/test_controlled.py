@@ -9,8 +9,8 @@ from tests.paths import CASES
 from verified_spectral import Basis, InputError, Policy, hankel, learn, load, simulate
 from verified_spectral.automata.log import Log
 from verified_spectral.learning.controlled.action_probabilities import ESTIMATORS, weighting
-from verified_spectral.learning.controlled.environment import fit
 from verified_spectral.numerics.counting import weighted_block
+from verified_spectral.scenarios import LogOptions, data_of
 
 ORDERS = ("observation-first", "action-first")
 WINDOWS = 3
@@ -86,7 +86,10 @@ def test_window_weights_converge_and_algorithm_3_freezes():
     basis = Basis.up_to(environment.alphabet, 2, 1)
     errors = {
         (estimator, length): trace_error(
-            fit(log, policy, rank=2, basis=basis, estimator=estimator).environment, environment
+            data_of(log, LogOptions(policy, estimator=estimator))
+            .learn(2, basis, lambda _: None)
+            .model,
+            environment,
         )
         for length in (10**3, 10**6)
         for log in [simulate(environment, length, seed=0, policy=policy)]
@@ -163,13 +166,13 @@ def test_a_hidden_choice_is_filtered_where_states_would_bias():
     matrices = np.array([[[[0.5, 0.5], [0, 0]], [[0, 0], [0.5, 0.5]]]] * 2)
     policy = pairs.policy_from([0.5, 0.5], matrices)
     log = simulate(environment, 200_000, seed=0, policy=policy)
-    learned = fit(log, policy, rank=2)
+    learned = data_of(log, LogOptions(policy)).learn(2, None, lambda _: None)
     assert learned.weighting.estimator == "filtered"
     assert not learned.weighting.certified
-    assert trace_error(learned.environment, environment) < 0.03
+    assert trace_error(learned.model, environment) < 0.03
     for estimator in ("states", "probabilities", "algorithm3"):
         with pytest.raises(InputError, match="explor"):
-            fit(log, policy, rank=2, estimator=estimator)
+            data_of(log, LogOptions(policy, estimator=estimator)).learn(2, None, lambda _: None)
 
 
 def test_a_long_unlikely_stretch_does_not_become_impossible():

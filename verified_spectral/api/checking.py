@@ -1,0 +1,106 @@
+"""Verifies a certificate. Nothing here loads a solver or a compiler."""
+
+import json
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from verified_spectral.api.certificate import Certificate, certifiable, document_of
+from verified_spectral.automata.coupling import is_environment_of, is_policy_of
+from verified_spectral.automata.environment import Environment
+from verified_spectral.checker import Derived, Malformed, Rejected, parse_json, verify
+from verified_spectral.checker.arithmetic.budget import Progress
+from verified_spectral.common.arguments import exact
+from verified_spectral.common.errors import InputError
+from verified_spectral.common.files import PathLike
+from verified_spectral.common.numbers import directed_float
+from verified_spectral.core.weighted import Weighted, model_of
+from verified_spectral.formats.models.controlled import load_policy
+from verified_spectral.formats.models.documents import is_model
+from verified_spectral.formats.text import naming, read_bytes
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    """True if the certificate is accepted. `radius` is then the best one that it claims."""
+
+    accepted: bool
+    reason: str | None = None
+    radius: float | None = None
+
+    def __bool__(self) -> bool:
+        return self.accepted
+
+
+def check(
+    certificate: Certificate | PathLike | Mapping[str, Any],
+    *,
+    model: object = None,
+    policy: object = None,
+    max_radius: object = None,
+) -> CheckResult:
+    """Verifies every claim of a certificate. Bad JSON is an `InputError`.
+
+    Args:
+        certificate: A `Certificate`, the path of one, or its parsed JSON.
+        model: If given, the certificate must be about this model.
+        policy: If given, it must be about this policy.
+        max_radius: If given, its best radius must be at most this.
+    """
+    return checked(certificate, model, policy, max_radius)[0]
+
+
+def checked(
+    certificate: Any,
+    model: object,
+    policy: object,
+    max_radius: object,
+    progress: Progress | None = None,
+) -> tuple[CheckResult, Derived | None]:
+    """As `check`, with what the checker derived."""
+    limit = None if max_radius is None else exact(max_radius, "max radius")
+    expected = None if model is None else certifiable(model)
+    controller = load_policy(policy)
+    try:
+        node = parse_json(_certificate_text(certificate))
+        if is_model(node.members()):
+            raise Malformed("it looks like a model, not a certificate; `certify --out` writes one")
+        derived = verify(node, progress)
+        if expected is not None and not _is_about(derived, expected):
+            raise Rejected("model: the certificate is about a different model")
+        if controller and not (derived.coupling and is_policy_of(derived.coupling, controller)):
+            raise Rejected("query.policy: the certificate is not about this policy")
+    except Malformed as error:
+        source = None if isinstance(certificate, Certificate | Mapping) else certificate
+        raise InputError(str(error), file=source) from None
+    except Rejected as error:
+        return CheckResult(False, str(error)), None
+    best, reason = derived.claimed_radius, None
+    radius = None if best is None else directed_float(best, True)
+    if limit is not None and (best is None or best > limit):
+        reason = f"claims.radius.best: {radius} is not within {max_radius}"
+    return CheckResult(reason is None, reason, radius), derived
+
+
+def _is_about(derived: Derived, expected: Weighted) -> bool:
+    if isinstance(expected, Environment):
+        return derived.coupling is not None and is_environment_of(derived.coupling, expected)
+    return derived.coupling is None and derived.model == model_of(expected)
+
+
+def _certificate_text(certificate: object) -> str:
+    if isinstance(certificate, Certificate):
+        certificate = document_of(certificate)
+    if isinstance(certificate, str | os.PathLike):
+        with naming(certificate):
+            certificate = read_bytes(certificate)
+    elif not isinstance(certificate, Mapping):
+        found = type(certificate).__name__
+        raise InputError(f"expected a Certificate, a path or a dictionary, found {found}")
+    try:
+        if isinstance(certificate, bytes):
+            return certificate.decode(json.detect_encoding(certificate))
+        return json.dumps(dict(certificate))
+    except (TypeError, ValueError, RecursionError) as error:
+        raise Malformed(f"it is not JSON text: {error}") from None
