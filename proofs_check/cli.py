@@ -28,16 +28,31 @@ from verified_spectral.common.destinations import require_writable
     metavar="FILE.html",
     help="Also write the result as one HTML page.",
 )
+@click.option(
+    "--certificate",
+    metavar="CERT",
+    help="Check this certificate with the checker that is proved sound in Coq.",
+)
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
 @click.version_option(package_name="verified-spectral")
 def command(
-    ids: tuple[str, ...], file: Path | None, update_lock: bool, report: Path | None, as_json: bool
+    ids: tuple[str, ...],
+    file: Path | None,
+    update_lock: bool,
+    report: Path | None,
+    certificate: str | None,
+    as_json: bool,
 ) -> Exit:
     """Compute a verdict on each claim, and compare it with the lock.
 
     An ID such as spectral.lemma7 shows that claim's statement, source, steps and witness. The
     start of an id, such as spectral, lists the claims under it.
     """
+    if certificate is not None:
+        if ids or file or update_lock or report:
+            raise click.UsageError("--certificate goes with no ID, and with no option but --json.")
+        return _check_certificate(certificate, as_json)
+
     from hypothesis.configuration import set_hypothesis_home_dir
 
     from proofs_check.engine.runs import run_ledger, selection
@@ -81,6 +96,21 @@ def command(
     if result.problems or (not result.is_locked and Verdict.REFUTED in result.counts):
         return Exit.REFUTED
     return Exit.UNDECIDED if not result.is_locked and Verdict.OPEN in result.counts else Exit.OK
+
+
+def _check_certificate(path: str, as_json: bool) -> Exit:
+    from proofs_check.formal import wording
+    from proofs_check.formal.judgements import judge_file
+
+    judgement = judge_file(path, notify=lambda notice: output.print_notices([notice]))
+    if as_json:
+        output.print_json(wording.document(judgement))
+    else:
+        output.print_sentence(wording.summary(judgement))
+    if not judgement.accepted:
+        return Exit.REFUTED
+    # A script must not take a run that verified nothing for a success.
+    return Exit.OK if judgement.verified else Exit.UNDECIDED
 
 
 def main(arguments: list[str] | None = None) -> int:

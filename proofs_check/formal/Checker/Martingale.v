@@ -61,14 +61,17 @@ Definition radius_from_tables (m : model) (q : query) (edges : list (list (nat *
   let Delta := least_deviation m edges variances (qlength q) (query_delta q) b psi in
   ((Delta + qint 4 * root potential_square) / qlength q + qint 2 * varrho)%q.
 
+Definition affordable_contexts (m : model) (q : query) : option layer :=
+  let width := Z.of_nat (length (entries (query_basis q))) in
+  context_layer m (within_work_limit (edge_table m) width) (window (query_basis q) - 1).
+
 (** Without a witness ψ is 0, and the first Δ is the least. A rounding error in g enters ϱ, which is
     not divided by t, so the scale grows with t. *)
 Definition martingale_radius (m : model) (q : query) (witness : poisson_witness)
     (psi : option (list Q)) : option Q :=
   let edges := edge_table m in
   let ws := map entry_word (entries (query_basis q)) in
-  let affordable := within_work_limit edges (Z.of_nat (length ws)) in
-  match context_layer m affordable (window (query_basis q) - 1) with
+  match affordable_contexts m q with
   | None => None
   | Some contexts =>
       let pairs := layer_pairs contexts in
@@ -232,7 +235,7 @@ Theorem martingale_radius_sound m q witness psi r :
   well_posed m q -> martingale_radius m q witness psi = Some r ->
   is_any_start_radius (denote m) (query_basis q) (steps q) (Q2R (query_delta q)) (Q2R r).
 Proof.
-  intros Hposed. unfold martingale_radius.
+  intros Hposed. unfold martingale_radius, affordable_contexts.
   destruct (context_layer _ _ _) as [contexts|] eqn:Hcontexts; [|discriminate].
   destruct (Nat.eqb _ _); [|discriminate]. destruct (window_tables _ _ _ _ _).
   intros [= <-]. apply radius_from_tables_sound; eauto using context_layer_complete.
