@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks._harness import Result, best_time
-from verified_spectral.formats.data.loading import open_data, write_trajectory
+from verified_spectral.formats.data.loading import open_data
+from verified_spectral.formats.data.writing import write_trajectory
 
 LENGTH = 10**7
 ALPHABETS = {

@@ -48,8 +48,8 @@ def test_a_full_disk_is_no_refutation():
     assert b"standard output: cannot write it" in result.stderr
 
 
-@pytest.mark.parametrize(("argument", "spelled"), [("coin", b"gamma"), ("--help", b"epsilon")])
-def test_greek_is_spelled_where_the_encoding_lacks_it(argument, spelled):
+@pytest.mark.parametrize(("argument", "spelled"), [("coin", rb"\u03b3"), ("--help", rb"\u03b5")])
+def test_greek_is_escaped_where_the_encoding_lacks_it(argument, spelled):
     result = started("certify", argument, PYTHONIOENCODING="cp1252")
     assert result.returncode == 0
     assert spelled in result.stdout

@@ -1,5 +1,6 @@
 import io
 import zipfile
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -26,10 +27,23 @@ def test_floats_stand_for_their_shortest_decimals(tmp_path, chain, matrix):
         assert load(source, strict=True) == chain
 
 
-@pytest.mark.parametrize("layout", [sparse.csr_array, sparse.csc_matrix, sparse.coo_array])
+@pytest.mark.parametrize("layout", ["csr", "csc", "coo", "dia", "bsr"])
 def test_sparse_matrices(tmp_path, chain, layout):
-    sparse.save_npz(tmp_path / "chain.npz", layout(MATRIX))
-    assert load(layout(MATRIX)) == load(tmp_path / "chain.npz") == chain
+    matrix = sparse.coo_matrix(MATRIX).asformat(layout)
+    sparse.save_npz(tmp_path / "chain.npz", matrix)
+    assert load(matrix) == load(tmp_path / "chain.npz") == chain
+
+
+@pytest.mark.parametrize("options", [{"legacy": "1.13"}, {"precision": 3, "suppress": True}])
+def test_print_options_do_not_change_a_model(options):
+    third = np.array([[1 / 3, 2 / 3], [0.123456789012345, 0.876543210987655]])
+    for matrix in (third, third.astype("f4"), [list(row) for row in third]):
+        with np.printoptions(**options):
+            loaded = load(matrix)
+        assert loaded == load(matrix)
+    with np.printoptions(**options):
+        chain = load(third)
+    assert chain.weight("10") / chain.weight("1") == Fraction("0.123456789012345")
 
 
 def test_archives_of_named_arrays(tmp_path):
@@ -54,7 +68,7 @@ class Trap:
 @pytest.mark.parametrize(("save", "name"), [(np.save, "a.npy"), (np.savez, "a.npz")])
 def test_nothing_is_unpickled(tmp_path, refusal, save, name):
     save(tmp_path / name, np.array([[Trap(tmp_path / "sprung")]]))
-    assert "pickled" in refusal(load, tmp_path / name)
+    assert "pickle" in refusal(load, tmp_path / name)
     assert not (tmp_path / "sprung").exists()
 
 
@@ -62,19 +76,19 @@ def test_a_header_cannot_ask_for_memory(saved, refusal):
     stream = io.BytesIO()
     header = {"descr": "<f8", "fortran_order": False, "shape": (10**9, 10**9)}
     np.lib.format.write_array_header_1_0(stream, header)
-    assert "size" in refusal(load, saved(stream.getvalue(), "a.npy"))
+    assert "cannot read its arrays" in refusal(load, saved(stream.getvalue(), "a.npy"))
 
 
-def test_a_spreadsheet_is_named_as_one(tmp_path, refusal):
-    with zipfile.ZipFile(tmp_path / "a.xlsx", "w") as archive:
+def test_another_archive_is_named_as_one(tmp_path, refusal):
+    with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
         archive.writestr("xl/workbook.xml", "")
-    assert "save a spreadsheet as CSV" in refusal(load, tmp_path / "a.xlsx")
+    assert "zip archive" in refusal(load, tmp_path / "a.zip")
 
 
 def test_sparse_indices_are_checked(tmp_path, refusal):
     arrays = {"data": [1.0, 1.0], "indices": [0, 99], "indptr": [0, 1, 2]}
     np.savez(tmp_path / "a.npz", format=b"csr", shape=[2, 2], **arrays)
-    assert "sparse matrix" in refusal(load, tmp_path / "a.npz")
+    assert "cannot read its arrays" in refusal(load, tmp_path / "a.npz")
 
 
 @pytest.mark.parametrize(

@@ -11,17 +11,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 
+from tests.formats.samples import read_words
 from tests.formats.test_chain_tables import BARE, NAMED
 from tests.formats.test_documents import EVEN, HMM, one_state
 from tests.formats.test_pautomac import MODEL, STRINGS
 from tests.formats.test_tra import STEPS
 from verified_spectral import InputError, load
 from verified_spectral.core.weighted import model_of
-from verified_spectral.formats import tables, text
-from verified_spectral.formats.data.basis import read_words
+from verified_spectral.formats import source, tables
 from verified_spectral.formats.data.loading import StringsFile, open_data
-from verified_spectral.formats.models import arrays, documents
-from verified_spectral.formats.models import normalisation as settling
+from verified_spectral.formats.models import arrays, documents, normalisation
 
 
 def packed(save, *arguments, **arrays):
@@ -135,15 +134,15 @@ def test_damaged_basis_files(tmp_path_factory, edits):
 @pytest.mark.parametrize(
     ("module", "limit", "value", "name"),
     [
-        (text, "MAX_BYTES", 30, "chain.csv.gz"),
+        (source, "MAX_BYTES", 30, "chain.csv.gz"),
         (arrays, "MAX_BYTES", 30, "hmm.npz"),
         (arrays, "MAX_CELLS", 5, "hmm.npz"),
         (tables, "MAX_CELLS", 5, "bare.csv"),
         (documents, "MAX_CELLS", 5, "automaton.json"),
-        (settling, "MAX_WEIGHTS", 11, "hmm.json"),
-        (settling, "MAX_WEIGHTS", 4, "storm.tra"),
-        (settling, "MAX_WEIGHTS", 4, "bare.csv"),
-        (settling, "MAX_WEIGHTS", 1, "chain.npy"),
+        (normalisation, "MAX_WEIGHTS", 11, "hmm.json"),
+        (normalisation, "MAX_WEIGHTS", 4, "storm.tra"),
+        (normalisation, "MAX_WEIGHTS", 4, "bare.csv"),
+        (normalisation, "MAX_WEIGHTS", 1, "chain.npy"),
     ],
 )
 def test_each_limit_refuses(saved, refusal, monkeypatch, module, limit, value, name):

@@ -1,4 +1,5 @@
 import gzip
+import lzma
 import os
 import threading
 import tracemalloc
@@ -8,14 +9,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.formats.samples import read_words
 from tests.paths import DATA, needs_data
 from verified_spectral import InputError
-from verified_spectral.formats import text as text_module
-from verified_spectral.formats.data.basis import read_words
-from verified_spectral.formats.data.loading import open_data, write_trajectory
+from verified_spectral.formats import source as source_module
+from verified_spectral.formats.data.loading import open_data
+from verified_spectral.formats.data.writing import write_trajectory
 
 DOZEN = tuple(map(str, range(12)))
-LONG = text_module.BLOCK_BYTES + 1000
+LONG = 2 * source_module.BLOCK + 1000
 
 
 def spelled(data):
@@ -34,8 +36,7 @@ def spelled(data):
         "b\ta\ta\tb\té",
         '"b","a","a","b","é"',
         "baabé".encode("utf-8-sig"),
-        "b a a b é".encode("utf-16"),
-        "b a a b é\n".encode("cp1252"),
+        lzma.compress("baabé".encode()),
         gzip.compress("baabé".encode(), mtime=0),
     ],
 )
@@ -110,13 +111,13 @@ def test_a_space_is_a_character_if_the_model_says_so(saved):
         ("a " + "b" * LONG, {}, "position 2: a symbol is longer than 1,000 bytes"),
         ('a "b c\nd', {}, "position 2: the quotation marks"),
         ("a b\xa0c", {}, "invisible"),
-        (b"a " * LONG + b"\xff", {}, "not UTF-8"),
+        (b"a " * LONG + b"\xff", {}, "not utf-8 text"),
         ("[0, 1, 1]", {}, "list in brackets"),
         ('{"alphabet": []}', {}, "JSON"),
         ("@read\nACGT\n+\nIIII\n", {}, "FASTQ"),
         (" \n", {}, "no symbols"),
         (">x\n", {}, "no symbols"),
-        (gzip.compress(b"ab" * LONG, mtime=0)[:-20], {}, "cut short"),
+        (gzip.compress(b"ab" * LONG, mtime=0)[:-20], {}, "cannot read it"),
     ],
     ids=lambda value: ascii(value)[:24],
 )
@@ -142,18 +143,21 @@ def test_any_symbols_survive_writing_and_any_cut_into_blocks(tmp_path_factory, a
     assert write_trajectory(path, chunks, alphabet) == len(indices)
     with pytest.MonkeyPatch.context() as patch:
         opened = open_data(path, alphabet=alphabet)
-        patch.setattr(text_module, "BLOCK_BYTES", data.draw(st.integers(4, 40)))
+        patch.setattr(source_module, "BLOCK", data.draw(st.integers(4, 40)))
         assert opened.read().tolist() == indices
     assert spelled(open_data(path)) == [alphabet[index] for index in indices]
 
 
-@pytest.mark.parametrize("block", [4, 5, 7])
+@pytest.mark.parametrize("block", [16, 17, 19])
 @pytest.mark.parametrize(
     ("content", "expected"),
-    [(">a long header\nAC\n>b\nGT", "ACGT"), ("# one two\n# three four\né😀aé", "é😀aé")],
+    [
+        (">a long header\nAC\n>b\nGT\n" * 9, "ACGT" * 9),
+        ("# a b\n" + "é😀a" * 99, "é😀a" * 99),
+    ],
 )
 def test_headers_and_characters_may_straddle_blocks(saved, monkeypatch, block, content, expected):
-    monkeypatch.setattr(text_module, "BLOCK_BYTES", block)
+    monkeypatch.setattr(source_module, "BLOCK", block)
     assert "".join(spelled(open_data(saved(content)))) == expected
 
 

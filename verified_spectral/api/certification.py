@@ -15,6 +15,7 @@ from verified_spectral.common.arguments import (
     whole,
 )
 from verified_spectral.core.basis import Basis, block_of
+from verified_spectral.formats.options import reading_options
 from verified_spectral.scenarios import Scenario, scenario_of
 from verified_spectral.witnesses.search import NoAnswer, Refutation, Search
 
@@ -29,6 +30,7 @@ def certify(
     policy: object = None,
     strings: bool = False,
     budget: float = DEFAULT_SECONDS,
+    encoding: str | None = None,
 ) -> Certificate:
     """Certifies how a model mixes, and how far its estimated Hankel block can be from the mean.
 
@@ -41,8 +43,10 @@ def certify(
         policy: An environment's policy, or its path; by default, uniform actions.
         strings: Whether the data are independent strings, not one trajectory.
         budget: The seconds allowed for finding the cone of a signed model.
+        encoding: The encoding of the text files; by default it is detected.
     """
-    scenario = scenario_of(certifiable(model), policy, strings=strings)
+    with reading_options(encoding=encoding):
+        scenario = scenario_of(certifiable(model), policy, strings=strings)
     return certify_scenario(scenario, basis, length, delta, budget, target_error=target_error)
 
 

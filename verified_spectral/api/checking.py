@@ -16,9 +16,10 @@ from verified_spectral.common.errors import InputError
 from verified_spectral.common.files import PathLike
 from verified_spectral.common.numbers import directed_float
 from verified_spectral.core.weighted import Weighted, model_of
-from verified_spectral.formats.models.controlled import load_policy
+from verified_spectral.formats import load_policy
 from verified_spectral.formats.models.documents import is_model
-from verified_spectral.formats.text import naming, read_bytes
+from verified_spectral.formats.options import reading_options
+from verified_spectral.formats.source import UNICODE, Source
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ def check(
     model: object = None,
     policy: object = None,
     max_radius: object = None,
+    encoding: str | None = None,
 ) -> CheckResult:
     """Verifies every claim of a certificate. Bad JSON is an `InputError`.
 
@@ -47,8 +49,10 @@ def check(
         model: If given, the certificate must be about this model.
         policy: If given, it must be about this policy.
         max_radius: If given, its best radius must be at most this.
+        encoding: The encoding of the text files; by default it is detected.
     """
-    return checked(certificate, model, policy, max_radius)[0]
+    with reading_options(encoding=encoding):
+        return checked(certificate, model, policy, max_radius)[0]
 
 
 def checked(
@@ -62,6 +66,8 @@ def checked(
     limit = None if max_radius is None else exact(max_radius, "max radius")
     expected = None if model is None else certifiable(model)
     controller = load_policy(policy)
+    if isinstance(certificate, str | os.PathLike):
+        certificate = open_certificate(certificate)
     try:
         node = parse_json(_certificate_text(certificate))
         if is_model(node.members()):
@@ -72,7 +78,7 @@ def checked(
         if controller and not (derived.coupling and is_policy_of(derived.coupling, controller)):
             raise Rejected("query.policy: the certificate is not about this policy")
     except Malformed as error:
-        source = None if isinstance(certificate, Certificate | Mapping) else certificate
+        source = certificate.name if isinstance(certificate, Source) else None
         raise InputError(str(error), file=source) from None
     except Rejected as error:
         return CheckResult(False, str(error)), None
@@ -81,6 +87,11 @@ def checked(
     if limit is not None and (best is None or best > limit):
         reason = f"claims.radius.best: {radius} is not within {max_radius}"
     return CheckResult(reason is None, reason, radius), derived
+
+
+def open_certificate(path: PathLike) -> Source:
+    """The checker alone reads plain UTF-8. Stored files may also be compressed, or UTF-16 or 32."""
+    return Source(path, encodings=UNICODE)
 
 
 def _is_about(derived: Derived, expected: Weighted) -> bool:
@@ -92,15 +103,12 @@ def _is_about(derived: Derived, expected: Weighted) -> bool:
 def _certificate_text(certificate: object) -> str:
     if isinstance(certificate, Certificate):
         certificate = document_of(certificate)
-    if isinstance(certificate, str | os.PathLike):
-        with naming(certificate):
-            certificate = read_bytes(certificate)
-    elif not isinstance(certificate, Mapping):
+    if isinstance(certificate, Source):
+        return certificate.text()
+    if not isinstance(certificate, Mapping):
         found = type(certificate).__name__
         raise InputError(f"expected a Certificate, a path or a dictionary, found {found}")
     try:
-        if isinstance(certificate, bytes):
-            return certificate.decode(json.detect_encoding(certificate))
         return json.dumps(dict(certificate))
     except (TypeError, ValueError, RecursionError) as error:
         raise Malformed(f"it is not JSON text: {error}") from None

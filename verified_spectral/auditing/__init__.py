@@ -7,6 +7,7 @@ from verified_spectral.auditing.result import Audit
 from verified_spectral.auditing.run import Request, perform, prepare
 from verified_spectral.automata import Basis
 from verified_spectral.common.arguments import DEFAULT_DELTA, DEFAULT_RUNS, DEFAULT_SECONDS
+from verified_spectral.formats.options import reading_options
 
 
 def audit(
@@ -26,6 +27,7 @@ def audit(
     sampler: Callable[[int, int], Any] | None = None,
     exact: bool = False,
     budget: float = DEFAULT_SECONDS,
+    encoding: str | None = None,
 ) -> Audit:
     """Certifies a model, simulates it, and sets the errors of the runs against the radius.
 
@@ -41,5 +43,9 @@ def audit(
         learner: A `function(trajectory, basis)` that returns a block or an automaton.
         sampler: A `function(symbols, seed)` that returns a trajectory.
         exact: Whether the learner's block must equal ours on the same trajectory.
+        encoding: The encoding of the text files; by default it is detected.
     """
-    return perform(prepare(Request(**locals())))
+    arguments = dict(locals())
+    with reading_options(encoding=arguments.pop("encoding")):
+        prepared = prepare(Request(**arguments))
+    return perform(prepared)

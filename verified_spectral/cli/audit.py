@@ -21,6 +21,7 @@ from verified_spectral.cli.output import (
     print_result,
     progress,
 )
+from verified_spectral.cli.reading_options import encoding_option
 from verified_spectral.cli.running import VERDICT_EXITS, Exit
 from verified_spectral.common.arguments import DEFAULT_RUNS
 from verified_spectral.common.destinations import require_writable
@@ -50,6 +51,7 @@ _LEAST_REPORT_SECONDS = 60
 @options.strict_option
 @options.budget_option
 @click.option("--report", metavar="FILE.html", help="Also write a page with plots to this file.")
+@encoding_option
 @options.json_option
 def command(
     model: str,

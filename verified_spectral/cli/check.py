@@ -2,11 +2,12 @@
 
 import click
 
-from verified_spectral.api.checking import checked
+from verified_spectral.api.checking import checked, open_certificate
 from verified_spectral.api.findings import data_phrase
 from verified_spectral.cli.controlled import PolicyChoice, required_policy_options
 from verified_spectral.cli.options import json_option
-from verified_spectral.cli.output import named_steps, print_json, print_sentence
+from verified_spectral.cli.output import named_steps, print_json, print_notices, print_sentence
+from verified_spectral.cli.reading_options import encoding_option
 from verified_spectral.cli.running import Exit
 from verified_spectral.common.numbers import directed_text
 
@@ -16,13 +17,16 @@ from verified_spectral.common.numbers import directed_text
 @click.option("--model", help="Require that the certificate is about this model.")
 @required_policy_options
 @click.option("--max-radius", metavar="R", help="Require that its best radius is at most R.")
+@encoding_option
 @json_option
 def command(
     certificate: str, model: str | None, policy: PolicyChoice, max_radius: str | None, as_json: bool
 ) -> Exit:
     """Verify that the witnesses in CERT justify every one of its claims."""
+    source = open_certificate(certificate)
+    print_notices(source.notices)
     with named_steps("Checking") as step:
-        result, derived = checked(certificate, model, policy.load(), max_radius, step)
+        result, derived = checked(source, model, policy.load(), max_radius, step)
     if as_json:
         verdict = "accepted" if result else "rejected"
         about = {"data": derived and derived.data, "length": derived and derived.query.length}

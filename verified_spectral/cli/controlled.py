@@ -7,7 +7,7 @@ import click
 from verified_spectral.automata.policy import Policy
 from verified_spectral.cli.options import grouped
 from verified_spectral.common.errors import InputError
-from verified_spectral.formats.models.controlled import load_policy
+from verified_spectral.formats import load_policy
 
 ESTIMATORS = {
     "states": "window weights from the controller's states",

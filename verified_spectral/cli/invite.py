@@ -8,6 +8,7 @@ import click
 from verified_spectral.cli import invite_output
 from verified_spectral.cli.options import COUNT, json_option, seed_option
 from verified_spectral.cli.output import progress
+from verified_spectral.cli.reading_options import encoding_option
 from verified_spectral.common.arguments import whole
 from verified_spectral.common.destinations import require_writable
 
@@ -29,6 +30,7 @@ def _list_options(callback: Callable[..., Any]) -> Callable[..., Any]:
         click.option("--spelling", metavar="FILE", help="Rows of correct,incorrect."),
         click.option("--group", multiple=True, help="Use only this group; may be repeated."),
         click.option("--category", multiple=True, help="Use only this category; may be repeated."),
+        encoding_option,
     ):
         callback = option(callback)
     return callback
@@ -110,6 +112,7 @@ def score(model: str, lists: str, as_json: bool, **selection: Any) -> None:
 @click.option("--out", required=True, metavar="FILE", help="SNAFU's CSV if it ends in .csv.")
 @click.option("--lists", type=COUNT, default=100, show_default=True, help="How many lists.")
 @_length_option
+@encoding_option
 @seed_option
 @json_option
 def simulate(
@@ -133,6 +136,7 @@ def simulate(
 @click.argument("models", metavar="[MODEL]...", nargs=-1)
 @click.option("--lists", type=COUNT, default=640, show_default=True, help="The most lists to fit.")
 @_length_option
+@encoding_option
 @click.option("--runs", type=COUNT, default=1, show_default=True, help="Samples to average over.")
 @click.option("--jobs", type=int, default=1, show_default=True, help="Processes for the runs.")
 @seed_option

@@ -21,12 +21,13 @@ from verified_spectral.cli.output import (
     print_table,
     progress,
 )
+from verified_spectral.cli.reading_options import encoding_option
 from verified_spectral.common.arguments import DEFAULT_DELTA
 from verified_spectral.common.destinations import require_writable
 from verified_spectral.common.wording import counted
 from verified_spectral.core.basis import describe
 from verified_spectral.core.matrices import to_float
-from verified_spectral.formats.models.controlled import load_environment
+from verified_spectral.formats import load_environment
 from verified_spectral.formats.text import naming
 
 if TYPE_CHECKING:
@@ -50,6 +51,7 @@ if TYPE_CHECKING:
 @controlled.learning_policy_options
 @symbols_option
 @click.option("--out", metavar="MODEL", required=True, help="The model file to write.")
+@encoding_option
 @json_option
 def command(
     data: str,

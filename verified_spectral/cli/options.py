@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from verified_spectral.checker.inputs.limits import MAX_LENGTH
+from verified_spectral.cli.output import print_notices
 from verified_spectral.common.arguments import (
     DEFAULT_DELTA,
     DEFAULT_LENGTH,
@@ -103,12 +104,12 @@ class BasisChoice:
         if self.prefix_length is not None or self.suffix_length is not None:
             raise click.UsageError("Give the basis by lengths or by files, not both.")
         from verified_spectral.formats.data.basis import read_words
+        from verified_spectral.formats.source import Source
 
-        return Basis(
-            alphabet,
-            prefixes=read_words(self.prefixes, alphabet),
-            suffixes=read_words(self.suffixes, alphabet),
-        )
+        files = Source(self.prefixes), Source(self.suffixes)
+        print_notices(notice for file in files for notice in file.notices)
+        prefixes, suffixes = (read_words(file, alphabet) for file in files)
+        return Basis(alphabet, prefixes=prefixes, suffixes=suffixes)
 
 
 def grouped(name: str, record: type, *options: Decorator) -> Decorator:

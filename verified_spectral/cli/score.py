@@ -16,6 +16,7 @@ from verified_spectral.cli.output import (
     print_table,
     progress,
 )
+from verified_spectral.cli.reading_options import encoding_option
 from verified_spectral.common.numbers import finite_or_none
 from verified_spectral.common.wording import counted
 
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 @click.argument("data")
 @controlled.policy_options
 @symbols_option
+@encoding_option
 @json_option
 def command(
     model: str, data: str, policy: controlled.PolicyChoice, symbols: str, as_json: bool

@@ -4,6 +4,7 @@ import math
 from decimal import Decimal
 from numbers import Integral, Rational, Real
 
+import numpy as np
 from flint import fmpq
 
 from verified_spectral.checker.inputs.parsing import Malformed, parse_number
@@ -24,6 +25,9 @@ def exact(value: object, place: str | None = None) -> fmpq:
         raise InputError(f"expected a number, found {value!r:.60}", place=place)
     if isinstance(value, Rational):
         return fmpq(int(value.numerator), int(value.denominator))
+    if isinstance(value, np.floating):
+        # numpy's `str` follows its print options, which may drop digits.
+        value = np.format_float_scientific(value)
     try:
         return parse_number(str(value).strip())
     except Malformed as error:

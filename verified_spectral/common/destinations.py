@@ -1,7 +1,7 @@
 """Checks on output paths, made before the long work that ends in writing them."""
 
 import os
-import tempfile
+import stat
 from collections.abc import Iterable
 
 from verified_spectral.common.errors import InputError
@@ -25,15 +25,13 @@ def require_writable(*outputs: PathLike | None, inputs: Iterable[PathLike | None
 def _obstacle(path: PathLike, target: str) -> str | None:
     if os.path.isdir(target):
         return "it is a folder"
-    if os.path.exists(path) and not os.path.isfile(path):
-        # Opening and closing a pipe would end its reader's input.
-        return None
-    folder, name = os.path.split(target)
-    if not os.path.isdir(folder):
-        return "its folder does not exist"
     try:
-        with tempfile.TemporaryDirectory(prefix=".", dir=folder) as scratch:
-            open(os.path.join(scratch, name), "xb").close()
+        # A pipe or a device is written in place. Any other file is replaced within its folder.
+        written = os.path.dirname(target) if stat.S_ISREG(os.stat(path).st_mode) else path
+    except FileNotFoundError:
+        written = os.path.dirname(target)
     except OSError as error:
-        return error.strerror or str(error)
-    return None
+        return error.strerror
+    if not os.path.exists(written):
+        return "its folder does not exist"
+    return None if os.access(written, os.W_OK) else "permission denied"

@@ -15,8 +15,21 @@ from verified_spectral.common.errors import InputError
 
 PathLike = str | os.PathLike[str]
 
+_PACKED = re.compile(r"\.(gz|bz2|xz|zst)$", re.IGNORECASE)
 # A list of scalars spread over lines. JSON strings hold no raw line break, so none is touched.
 _SCALAR_LIST = re.compile(r"\[\n(?: *(?:\"[^\n]*\"|[-\w.+]+),?\n)+ *\]")
+
+
+def suffix_of(path: PathLike) -> str:
+    """The suffix that names the file's format, in lower case: ".csv" for "data.CSV.gz"."""
+    return os.path.splitext(_PACKED.sub("", os.fspath(path)))[1].lower()
+
+
+def beside(path: PathLike, suffix: str) -> str | None:
+    """The file of the same name with another suffix, if there is one."""
+    stem = os.path.splitext(_PACKED.sub("", os.fspath(path)))[0]
+    names = (stem + suffix, stem + suffix.upper(), f"{stem}{suffix}.gz")
+    return next(filter(os.path.isfile, names), None)
 
 
 @contextmanager

@@ -1,105 +1,127 @@
-"""CSV as people and spreadsheets save it."""
+"""The one reader of tables, as people and spreadsheets save them."""
 
 import csv
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import islice
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain, islice
+from typing import NamedTuple, NoReturn, TypeVar
 
 from flint import fmpq
 
 from verified_spectral.checker.inputs.parsing import Malformed, parse_number
 from verified_spectral.common.errors import InputError
-from verified_spectral.common.files import PathLike
 from verified_spectral.formats.limits import MAX_CELLS
-from verified_spectral.formats.text import listed, naming, numbered_lines, read_text, split_lines
+from verified_spectral.formats.source import Source
+from verified_spectral.formats.text import content_lines, listed
 
-# In order of preference: commas may be decimal commas, or part of a name.
-_DELIMITERS = "\t;|,"
-_SAMPLE_LINES = 200
-_SAMPLE_CHARACTERS = 1_000_000
-_EXCEL_DECLARATION = re.compile(r'\s*"?sep=(.)"?[,;\t]*$', re.IGNORECASE | re.MULTILINE)
-_QUOTED = re.compile(r'"[^"]*"')
-_PADDED_DELIMITER = re.compile(r"(?<![ \t])[ \t]*+([,;])[ \t]*")
-_SPACED_DECIMAL_COMMAS = re.compile(r"\d+(,\d+)?( +\d+(,\d+)?)+")
-_INVISIBLE = "\ufeff\u200b"
+Value = TypeVar("Value")
+
+QUOTED = re.compile(r'"(?:[^"\n]|"")*+"')
+DELIMITERS = "\t;|,"
+# The header must be among this many rows.
+TOP_ROWS = 200
+
+_EXCEL_DECLARATION = re.compile(r'\s*"?sep=([\t;|,])"?[,;\t]*$', re.IGNORECASE | re.MULTILINE)
+_SAMPLE_LINES, _SAMPLE_WIDTH = 40, 1_000
+_REMEMBERED_LINES, _REMEMBERED_WIDTH = 100_000, 200
 
 
 class Row(NamedTuple):
-    """The stripped cells of a row, and the line on which it starts."""
+    """The stripped cells of a row, the line on which it starts, and that line as it is written."""
 
     line: int
     cells: tuple[str, ...]
+    text: str = ""
 
     @property
     def place(self) -> str:
         return f"line {self.line}"
 
 
-def read_rows(path: PathLike) -> list[Row]:
-    """Every row that is not blank, titles and header included."""
-    with naming(path):
-        return list(parse_rows(read_text(path)))
+class Table:
+    """The rows of a text file that are not blank, titles and header included.
+
+    Args:
+        source: The file.
+        delimiters: The marks that may separate cells.
+        otherwise: What separates them if none of those does; " " stands for any white space.
+    """
+
+    def __init__(self, source: Source, delimiters: str = DELIMITERS, otherwise: str = ",") -> None:
+        self._source = source
+        declaration = _EXCEL_DECLARATION.match(source.head)
+        self._skipped = declaration[0].count("\n") + 1 if declaration else 0
+        found = declaration[1] if declaration else _delimiter(source.head, delimiters)
+        self.delimiter = found or otherwise
+
+    def rows(self) -> Iterator[Row]:
+        """Each row, up to the limit on cells."""
+        cells = 0
+        for line, row in self.converted(lambda row: row):
+            if (cells := cells + len(row.cells)) > MAX_CELLS:
+                raise InputError(f"it has more than {MAX_CELLS:,} cells")
+            yield Row(line, row.cells, row.text)
+
+    def converted(
+        self, convert: Callable[[Row], Value | None], after: int = 0
+    ) -> Iterator[tuple[int, Value]]:
+        """The line and the value of each row below line `after`, unless the value is None.
+
+        Data repeat a few lines many times over, so `convert` is not asked again for a recent one.
+        """
+        after = max(after, self._skipped)
+        lines = islice(enumerate(chain.from_iterable(self._line_blocks()), start=1), after, None)
+        remembered: dict[str, Value] = {}
+        for number, line in lines:
+            if (value := remembered.get(line)) is None:
+                row, is_one_line = self._row(number, line, lines)
+                if not any(row.cells) or (value := convert(row)) is None:
+                    continue
+                if is_one_line and len(line) < _REMEMBERED_WIDTH:
+                    remembered = remembered if len(remembered) < _REMEMBERED_LINES else {}
+                    remembered[line] = value
+            yield number, value
+
+    def _line_blocks(self) -> Iterator[list[str]]:
+        for block in self._source.blocks(whole_lines=True):
+            if self.delimiter == " ":
+                block = block.replace("\t", " ").replace("\xa0", " ")
+            if block.count(self.delimiter) > MAX_CELLS:
+                raise InputError(f"it has more than {MAX_CELLS:,} cells")
+            yield block.removesuffix("\n").split("\n")
+
+    def _row(self, number: int, line: str, rest: Iterator[tuple[int, str]]) -> tuple[Row, bool]:
+        """The row that starts with `line`, and whether it ends there. If not, `rest` is used."""
+
+        def unclosed() -> NoReturn:
+            raise InputError("a quotation mark is never closed", place=f"line {number}")
+
+        first = line.rstrip(" ") + "\n" if self.delimiter == " " else line + "\n"
+        lines = chain([first], (text + "\n" for _, text in rest), iter(unclosed, ""))
+        reader = csv.reader(lines, delimiter=self.delimiter, skipinitialspace=True)
+        try:
+            cells = tuple(cell.strip().strip("\ufeff\u200b") for cell in next(reader))
+        except csv.Error as error:
+            raise InputError(f"it is not valid CSV: {error}", place=f"line {number}") from None
+        return Row(number, cells, line), reader.line_num == 1
 
 
-def parse_rows(text: str) -> Iterator[Row]:
-    delimiter = find_delimiter(text)
-    if declaration := _EXCEL_DECLARATION.match(text):
-        text = "\n" * declaration[0].count("\n") + text[declaration.end() :]
-    if delimiter == " ":
-        text = text.replace("\t", " ").replace("\xa0", " ")
-    if text.count(delimiter) + text.count("\n") > MAX_CELLS:
-        raise InputError(f"it has more than {MAX_CELLS:,} cells")
-    ended = False
+def _delimiter(head: str, delimiters: str) -> str | None:
+    lines = islice(content_lines(QUOTED.sub("_", head)), _SAMPLE_LINES)
+    sample = "\n".join(line[:_SAMPLE_WIDTH] for _, line in lines)
+    if set(delimiters.strip(" ")).isdisjoint(sample):
+        return None
+    from clevercsv import Sniffer  # slow to import
 
-    def lines() -> Iterator[str]:
-        nonlocal ended
-        yield from split_lines(text)
-        ended = True
-
-    reader = csv.reader(lines(), delimiter=delimiter, skipinitialspace=True)
-    line = 1
-    try:
-        for cells in reader:
-            if ended:
-                raise InputError("a quotation mark is never closed", place=f"line {line}")
-            stripped = tuple(cell.strip().strip(_INVISIBLE) for cell in cells)
-            if delimiter == " " and stripped[-1:] == ("",):
-                stripped = stripped[:-1]
-            if any(stripped):
-                yield Row(line, stripped)
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(f"it is not valid CSV: {error}", place=f"line {line}") from None
-
-
-def find_delimiter(text: str) -> str:
-    """The delimiter that gives the most lines the same number of cells; else a space."""
-    if (declaration := _EXCEL_DECLARATION.match(text)) and declaration[1] in _DELIMITERS:
-        return declaration[1]
-    lines = [
-        _PADDED_DELIMITER.sub(r"\1", _QUOTED.sub("_", line[:_SAMPLE_CHARACTERS]))
-        for _, line in islice(numbered_lines(text), _SAMPLE_LINES)
-        if not line.startswith("#")
-    ]
-
-    def agreement(delimiter: str) -> int:
-        widths = Counter(line.count(delimiter) for line in lines if delimiter in line)
-        return max(widths.values(), default=0)
-
-    best = max(_DELIMITERS, key=agreement)
-    spaced = all(map(_SPACED_DECIMAL_COMMAS.fullmatch, lines))
-    # A title with a comma in it does not make a table of commas.
-    only_in_title = agreement(best) == 1 and len(lines) > 2 and best not in lines[-1]
-    return " " if spaced or only_in_title or not agreement(best) else best
+    dialect = Sniffer().sniff(sample, list(delimiters))
+    return dialect.delimiter if dialect else None
 
 
 def find_header(
     rows: Sequence[Row], required: Sequence[str], optional: Sequence[str] = ()
 ) -> tuple[int, dict[str, int]]:
     """The index of the header among `rows`, and the column of each lower-case name in it."""
-    for index, row in enumerate(rows[:_SAMPLE_LINES]):
+    for index, row in enumerate(rows[:TOP_ROWS]):
         names = [cell.casefold() for cell in row.cells]
         if set(required) <= set(names):
             present = [name for name in (*required, *optional) if name in names]

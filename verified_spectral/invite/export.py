@@ -7,8 +7,8 @@ from xml.etree import ElementTree
 import numpy as np
 
 from verified_spectral.common.files import PathLike, write_text
+from verified_spectral.formats.cells import csv_text
 from verified_spectral.invite.chain import Chain
-from verified_spectral.invite.lists.writing import csv_text
 
 _GRAPHML = "http://graphml.graphdrawing.org/xmlns"
 # XML 1.0 cannot hold most of these even as references, and parsers rewrite a carriage return.

@@ -12,6 +12,7 @@ from verified_spectral.checker.inputs.parsing import Rejected
 from verified_spectral.common.errors import InputError
 from verified_spectral.core.weighted import Origin, model_of, origin_of
 from verified_spectral.formats import load_automaton
+from verified_spectral.formats.options import reading_options
 from verified_spectral.formats.text import naming
 from verified_spectral.invite.chain import MAX_WORDS, Chain, with_chain_origin
 
@@ -28,13 +29,20 @@ TOY_GRAPHS: dict[str, Callable[[int, int], bool]] = {
 Sparse = dict[int, fmpq]
 
 
-def load(source: object) -> Chain:
-    """The graph "ring", "star" or "grid", or a Markov chain that `verified_spectral.load` reads."""
+def load(source: object, *, encoding: str | None = None) -> Chain:
+    """Reads a chain.
+
+    Args:
+        source: The graph "ring", "star" or "grid", or a Markov chain that `verified_spectral.load`
+            reads.
+        encoding: The encoding of a text file; by default it is detected.
+    """
     if isinstance(source, Chain):
         return source
     if isinstance(source, str) and source in TOY_GRAPHS and not os.path.isfile(source):
         return _uniform_walk(TOY_GRAPHS[source])
-    automaton = load_automaton(source)
+    with reading_options(encoding=encoding):
+        automaton = load_automaton(source)
     with naming(origin_of(automaton).source):
         return _as_chain(automaton)
 

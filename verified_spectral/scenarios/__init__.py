@@ -11,8 +11,8 @@ from verified_spectral.automata.environment import Environment
 from verified_spectral.automata.log import Log
 from verified_spectral.common.errors import InputError
 from verified_spectral.core.weighted import origin_of
+from verified_spectral.formats import load_environment, load_policy
 from verified_spectral.formats.data.logs import has_columns, is_log
-from verified_spectral.formats.models.controlled import load_environment, load_policy
 from verified_spectral.learning.sample import Sample, sequences_of
 from verified_spectral.scenarios.base import Data, Scenario
 from verified_spectral.scenarios.controlled import Controlled, LogData, LogOptions

@@ -15,7 +15,7 @@ from verified_spectral.core.basis import Basis
 from verified_spectral.core.matrices import FloatArray
 from verified_spectral.core.weighted import model_of, origin_of, with_origin
 from verified_spectral.formats.data.array_trajectory import is_array_name, write_array
-from verified_spectral.formats.data.loading import write_trajectory
+from verified_spectral.formats.data.writing import write_trajectory
 from verified_spectral.learning.pipeline import fit
 from verified_spectral.learning.sample import Sample, is_path, sequences_of
 from verified_spectral.numerics.counting import count_block

@@ -17,6 +17,10 @@ _STRING = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"?', re.DOTALL)
 class Malformed(Exception):
     """The text is not a certificate, or is past a limit."""
 
+    def __init__(self, cause: str, place: str | None = None) -> None:
+        super().__init__(f"{place}: {cause}" if place else cause)
+        self.cause, self.place = cause, place
+
 
 class Rejected(Exception):
     """The certificate is well formed, but its witnesses do not justify its claims."""
@@ -58,7 +62,7 @@ class Node(NamedTuple):
     place: str = ""
 
     def fail(self, cause: str) -> NoReturn:
-        raise Malformed(f"{self.place}: {cause}" if self.place else cause)
+        raise Malformed(cause, self.place)
 
     @property
     def is_null(self) -> bool:
@@ -142,7 +146,7 @@ def parse_json(text: str) -> Node:
             )
         )
     except json.JSONDecodeError as error:
-        raise Malformed(f"line {error.lineno}, column {error.colno}: {error.msg}") from None
+        raise Malformed(error.msg, f"line {error.lineno}, column {error.colno}") from None
 
 
 def _without_duplicates(pairs: list[tuple[str, object]]) -> dict[str, object]:

@@ -1,80 +1,67 @@
 """One trajectory in a `.npy` file of whole numbers, read and written in chunks."""
 
 import math
-import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
 
 import numpy as np
 from numpy.lib import format as npy
-from numpy.typing import NDArray
 
+from verified_spectral.checker.inputs.limits import MAX_SYMBOLS
 from verified_spectral.common.errors import InputError
-from verified_spectral.common.files import PathLike, writing
-from verified_spectral.formats.data.symbols import Vocabulary, in_order
-from verified_spectral.formats.models.arrays import read_npy_header
-from verified_spectral.formats.text import reading
+from verified_spectral.common.files import PathLike, suffix_of, writing
+from verified_spectral.formats.data.sequences import TrajectoryFile
+from verified_spectral.formats.data.symbols import Vocabulary
+from verified_spectral.formats.source import Source
 from verified_spectral.numerics.trajectories import CHUNK, IndexArray
 
 _PLAIN_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")
 
 
-class ArrayTrajectory:
+def read_array(source: Source, alphabet: Sequence[str] | None) -> TrajectoryFile:
     """The numbers are the symbols' names or, if the alphabet has no numbers, their indices."""
+    names = dict(enumerate(alphabet)) if alphabet and _goes_by_index(alphabet) else {}
 
-    def __init__(self, path: PathLike, alphabet: Sequence[str] | None) -> None:
-        self._path = path
-        self.notices: list[str] = []
-        self.length = 0
-        by_index = alphabet is not None and _goes_by_index(alphabet)
-        if by_index:
-            self.notices.append("Read the array's numbers as indices into the alphabet.")
-        vocabulary = Vocabulary(
-            [str(index) for index in range(len(alphabet))] if alphabet and by_index else alphabet
-        )
-        found: set[int] = set()
-        for chunk in self._values():
-            for value in set(np.unique(chunk).tolist()) - found:
-                try:
-                    vocabulary.number(str(value))
-                except InputError as error:
-                    position = self.length + int(np.argmax(chunk == value)) + 1
-                    raise InputError(error.cause, place=f"position {position}") from None
-                found.add(value)
-            self.length += len(chunk)
-        self.alphabet = tuple(alphabet or in_order(vocabulary.index))
-        vocabulary = vocabulary if alphabet else Vocabulary(self.alphabet)
-        self._found = np.array(sorted(found), dtype=np.int64)
-        self._indices = np.array([vocabulary.number(str(value)) for value in sorted(found)])
-
-    def chunks(self) -> Iterator[IndexArray]:
-        # Clipping keeps compiled loops in bounds even if the file has changed since.
-        is_identity = np.array_equal(self._found, self._indices)
-        for chunk in self._values():
-            if is_identity:
-                yield chunk.clip(0, len(self.alphabet) - 1)
+    def scan(vocabulary: Vocabulary) -> Iterator[IndexArray]:
+        for preceding, chunk in _values(source):
+            if chunk.min() >= 0 and chunk.max() < MAX_SYMBOLS:  # spares a sort
+                values, ranks = np.arange(chunk.max() + 1), chunk
             else:
-                yield self._indices.take(np.searchsorted(self._found, chunk), mode="clip")
+                values, ranks = np.unique(chunk, return_inverse=True)
+            for rank in np.flatnonzero(np.bincount(ranks)):
+                try:
+                    values[rank] = vocabulary.number(names.get(values[rank], str(values[rank])))
+                except InputError as error:
+                    position = preceding + np.argmax(ranks == rank) + 1
+                    raise InputError(error.cause, place=f"position {position}") from None
+            yield values[ranks]
 
-    def _values(self) -> Iterator[IndexArray]:
-        with reading(self._path) as stream:
-            shape, _, dtype = read_npy_header(stream)
-            left = math.prod(shape)
-            if left != max(shape, default=0) or dtype.kind not in "biuf":
-                cause = f"expected one row or column of whole numbers, found {dtype} {shape}"
-                raise InputError(cause)
-            while left:
-                count = min(left, CHUNK)
-                content = stream.read(count * dtype.itemsize)
-                if len(content) < count * dtype.itemsize:
-                    raise InputError("the array is cut short")
-                yield _whole(np.frombuffer(content, dtype), math.prod(shape) - left)
-                left -= count
+    file = TrajectoryFile(source.name, alphabet, scan)
+    file.notices += ("Read the array's numbers as indices into the alphabet.",) if names else ()
+    return file
+
+
+def _values(source: Source) -> Iterator[tuple[int, IndexArray]]:
+    """Chunks of the array, each with the number of values before it."""
+    with source.opened() as stream:
+        is_first = npy.read_magic(stream) == (1, 0)
+        read_header = npy.read_array_header_1_0 if is_first else npy.read_array_header_2_0
+        shape, _, dtype = read_header(stream)
+        if (size := math.prod(shape)) != max(shape, default=0) or dtype.kind not in "biuf":
+            raise InputError(f"expected one row or column of whole numbers, found {dtype} {shape}")
+        for start in range(0, size, CHUNK):
+            count = min(size - start, CHUNK)
+            values = np.frombuffer(stream.read(count * dtype.itemsize), dtype, count)
+            with np.errstate(invalid="ignore"):
+                whole = values.astype(np.int64)
+            if dtype.kind in "fu" and (wrong := np.flatnonzero(whole != values)).size:
+                cause = f"expected a whole number, found {values[wrong[0]]}"
+                raise InputError(cause, place=f"position {start + wrong[0] + 1}")
+            yield start, whole
 
 
 def is_array_name(path: PathLike) -> bool:
-    return os.fspath(path).lower().endswith((".npy", ".npy.gz"))
+    return suffix_of(path) == ".npy"
 
 
 def write_array(
@@ -100,12 +87,3 @@ def write_array(
 
 def _goes_by_index(alphabet: Sequence[str]) -> bool:
     return not any(symbol.isdecimal() for symbol in alphabet)
-
-
-def _whole(values: NDArray[Any], preceding: int) -> IndexArray:
-    with np.errstate(invalid="ignore"):
-        whole = values.astype(np.int64)
-    if values.dtype.kind in "fu" and (wrong := np.flatnonzero(whole != values)).size:
-        cause = f"expected a whole number, found {values[wrong[0]]}"
-        raise InputError(cause, place=f"position {preceding + wrong[0] + 1}")
-    return whole

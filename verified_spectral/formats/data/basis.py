@@ -7,21 +7,22 @@ from itertools import islice
 from verified_spectral.checker.inputs.limits import MAX_BASIS_ENTRIES, MAX_WORD_LENGTH
 from verified_spectral.checker.inputs.model import Word
 from verified_spectral.common.errors import InputError
-from verified_spectral.common.files import PathLike
-from verified_spectral.formats.data.symbols import QUOTED, Vocabulary, unquoted
-from verified_spectral.formats.text import naming, read_text, split_lines
+from verified_spectral.formats.data.symbols import Vocabulary, unquoted
+from verified_spectral.formats.source import Source
+from verified_spectral.formats.tables import QUOTED
+from verified_spectral.formats.text import naming, split_lines
 
-_TOKEN = re.compile(rf"{QUOTED}(?![^\s,])|[^\s,]+")
+_TOKEN = re.compile(rf"{QUOTED.pattern}(?![^\s,])|[^\s,]+")
 
 
-def read_words(path: PathLike, alphabet: Sequence[str]) -> list[Word]:
+def read_words(source: Source, alphabet: Sequence[str]) -> list[Word]:
     """The different words, in the file's order. Symbols are spelled as in a trajectory."""
     vocabulary = Vocabulary(alphabet)
     # Over 0 to 11, the line 110 could be read in three ways.
     may_run_together = all(len(symbol) == 1 for symbol in alphabet)
     words: dict[Word, None] = {}
-    with naming(path):
-        for number, line in enumerate(split_lines(read_text(path)), start=1):
+    with naming(source.name):
+        for number, line in enumerate(split_lines(source.text()), start=1):
             try:
                 symbols = _symbols(line.strip(), vocabulary, may_run_together)
                 words[tuple(map(vocabulary.number, symbols))] = None

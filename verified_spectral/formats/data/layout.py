@@ -5,18 +5,18 @@ from dataclasses import dataclass, field
 from statistics import median
 
 from verified_spectral.common.errors import InputError
-from verified_spectral.formats.data.symbols import QUOTED, Vocabulary, is_float
-from verified_spectral.formats.models.pautomac import is_pautomac
+from verified_spectral.formats.data.symbols import Vocabulary, is_float
+from verified_spectral.formats.tables import QUOTED
 from verified_spectral.formats.text import listed
 
 SYMBOL_MODES = ("auto", "words", "characters")
-LINE_ENDS = "\n\r"
 GAPS = " \t\v\f,"
 
-# Lines this long are no one's symbols. Shorter ones may be, the more so if they repeat.
+# A line of 30 characters is a run of symbols. One of 4 is too, if no line repeats.
 _PLAINLY_TEXT = 30
 _LIKELY_TEXT = 4
-_QUOTED_SYMBOL = re.compile(rf"(?<![^\s,;]){QUOTED}(?![^\s,;])")
+_MOST_HEADER_CELLS = 12
+_QUOTED_SYMBOL = re.compile(rf"(?<![^\s,;]){QUOTED.pattern}(?![^\s,;])")
 # Excel's "sep=;" counts as a comment. "#..#" does not: it has no space.
 _COMMENTS = re.compile(r'(\s*+(#\S*+[ \t].*|"?sep=.*)\n)*')
 _CHOICES = "--symbols words (a symbol a line) or --symbols characters (run together)"
@@ -25,22 +25,22 @@ _CHOICES = "--symbols words (a symbol a line) or --symbols characters (run toget
 @dataclass
 class Layout:
     as_characters: bool
-    separators: str = LINE_ENDS + GAPS
+    separators: str = "\n" + GAPS
     is_fasta: bool = False
-    # The number of lines at the top that are comments.
-    comment_lines: int = 0
+    # Whether the user chose it.
+    is_chosen: bool = False
+    # The number of lines at the top that are no data.
+    skipped_lines: int = 0
     notices: list[str] = field(default_factory=list)
 
 
 def find_layout(head: str, vocabulary: Vocabulary, symbols: str) -> Layout:
     """`head` is the start of the file, and `symbols` one of `SYMBOL_MODES`."""
-    if symbols == "auto" and head.lstrip().startswith(">") and ">" not in vocabulary.index:
-        return Layout(as_characters=True, is_fasta=True)
     comments = _COMMENTS.match(head) if "#" not in vocabulary.index else None
     skipped = comments[0] if comments else ""
     layout = _layout(head[len(skipped) :], vocabulary, symbols)
     if skipped:
-        layout.comment_lines = skipped.count("\n")
+        layout.skipped_lines = skipped.count("\n")
         layout.notices.append("Skipped the comments at the top of the file.")
     return layout
 
@@ -48,9 +48,7 @@ def find_layout(head: str, vocabulary: Vocabulary, symbols: str) -> Layout:
 def _layout(head: str, vocabulary: Vocabulary, symbols: str) -> Layout:
     if symbols == "characters":
         gaps = "".join(gap for gap in GAPS if gap not in vocabulary.index)
-        return Layout(as_characters=True, separators=LINE_ENDS + gaps)
-    if symbols == "auto":
-        _refuse_other_formats(head, vocabulary)
+        return Layout(as_characters=True, separators="\n" + gaps, is_chosen=True)
     bare, quoted = _QUOTED_SYMBOL.subn("_", head)
     layout = Layout(as_characters=False)
     # Spreadsheets in much of Europe separate cells by semicolons.
@@ -67,21 +65,14 @@ def _layout(head: str, vocabulary: Vocabulary, symbols: str) -> Layout:
         layout.as_characters = any(len(line) > 1 for line in lines) and decide(
             lines, vocabulary, layout.notices
         )
+    first, *rest = [re.split(f"[{layout.separators}]+", line) for line in lines] or [[]]
+    later = [word for words in rest for word in words]
+    is_apart = len(first) <= _MOST_HEADER_CELLS and set(first).isdisjoint(later)
+    if is_apart and not layout.as_characters and 1.2 * len(set(later)) < len(later):
+        layout.notices.append(
+            f"The first line ({listed(first)}) was read as symbols. If it is a header, remove it."
+        )
     return layout
-
-
-def _refuse_other_formats(head: str, vocabulary: Vocabulary) -> None:
-    first = head.lstrip()[:1]
-    if any(symbol.startswith(first) for symbol in vocabulary.index):
-        return
-    if re.match(r'\s*\{\s*"', head):
-        raise InputError("it is a JSON document, not a trajectory; are the arguments in order?")
-    if is_pautomac(head):
-        raise InputError("it is a PAutomaC model, not a trajectory; are the arguments in order?")
-    if re.match(r"\s*\[[^\]]*?[\s,]", head):
-        raise InputError("it is a list in brackets; write the symbols alone")
-    if re.match(r"\s*@.*\n[A-Za-z]+\n\+", head):
-        raise InputError("it is FASTQ, which holds many short reads; give one sequence as FASTA")
 
 
 def _by_alphabet(lines: list[str], vocabulary: Vocabulary, notices: list[str]) -> bool:

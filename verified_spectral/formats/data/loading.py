@@ -1,138 +1,53 @@
-"""Data files: one trajectory of any length, or many independent strings."""
+"""Opening a data file, whatever its format."""
 
-import os
-import shutil
-import tempfile
-import weakref
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
-from typing import Any, Protocol
-
-import numpy as np
+from collections.abc import Sequence
 
 from verified_spectral.common.errors import InputError
 from verified_spectral.common.files import PathLike
-from verified_spectral.formats.data.array_trajectory import ArrayTrajectory
-from verified_spectral.formats.data.layout import SYMBOL_MODES
-from verified_spectral.formats.data.strings import StringsFile, is_strings, parse_strings
-from verified_spectral.formats.models.arrays import NPY_MAGIC
-from verified_spectral.formats.text import (
-    BLOCK_BYTES,
-    listed,
-    naming,
-    read_text,
-    reading,
-    utf8_blocks,
-    with_plain_newlines,
-)
-from verified_spectral.numerics.trajectories import IndexArray
+from verified_spectral.formats.data.array_trajectory import read_array
+from verified_spectral.formats.data.layout import SYMBOL_MODES, Layout, find_layout
+from verified_spectral.formats.data.sequences import StringsFile, TrajectoryFile
+from verified_spectral.formats.data.strings import read_strings
+from verified_spectral.formats.data.symbols import Vocabulary
+from verified_spectral.formats.recognition import Format, recognise
+from verified_spectral.formats.source import Source
+from verified_spectral.formats.text import listed, naming
 
-__all__ = ["StringsFile", "TrajectoryFile", "open_data", "write_trajectory"]
-
-
-class _Reader(Protocol):
-    alphabet: tuple[str, ...]
-    length: int
-    notices: list[str]
-
-    def chunks(self) -> Iterator[IndexArray]: ...
-
-
-class TrajectoryFile:
-    """A trajectory of `length` symbols, which is read again for each pass over it."""
-
-    def __init__(self, name: PathLike, reader: _Reader) -> None:
-        if reader.length == 0:
-            raise InputError("it has no symbols")
-        self._name = name
-        self._reader = reader
-        self.alphabet = reader.alphabet
-        self.length = reader.length
-        self.notices = tuple(reader.notices)
-
-    def chunks(self) -> Iterator[IndexArray]:
-        """Arrays of valid indices into `alphabet`; none is empty, and none is reused."""
-        left = self.length
-        with naming(self._name):
-            for chunk in self._reader.chunks():
-                left -= len(chunk)
-                if left < 0:
-                    break
-                yield chunk
-            if left:
-                raise InputError("it changed while it was being read")
-
-    def read(self) -> IndexArray:
-        trajectory, filled = np.empty(self.length, dtype=np.int64), 0
-        for chunk in self.chunks():
-            trajectory[filled : filled + len(chunk)] = chunk
-            filled += len(chunk)
-        return trajectory
-
-    def __repr__(self) -> str:
-        return f"<TrajectoryFile: {self.length:,} symbols over {listed(self.alphabet)}>"
+__all__ = ["StringsFile", "TrajectoryFile", "open_data"]
 
 
 def open_data(
     path: PathLike, *, alphabet: Sequence[str] | None = None, symbols: str = "auto"
 ) -> TrajectoryFile | StringsFile:
-    """Checks the whole file. Without `alphabet`, it is the sorted set of symbols that occur.
+    """Checks the whole file, so that every fault and notice comes before any result.
 
-    `symbols` is "words" for separated symbols or one a line, and "characters" for symbols that
-    are run together; either rules out a string file.
+    Args:
+        path: A file of one trajectory, or of strings.
+        alphabet: The symbols; by default, the sorted set of those that occur.
+        symbols: "words" for separated symbols or one a line, and "characters" for symbols that
+            are run together; either rules out a string file.
     """
     if symbols not in SYMBOL_MODES:
         raise InputError(f"expected one of {listed(SYMBOL_MODES)}", place="symbols")
-    if os.path.isfile(path) or os.path.isdir(path) or not os.path.exists(path):
-        with naming(path):
-            return _open(path, path, alphabet, symbols)
-    # A pipe can be read only once.
-    folder = tempfile.TemporaryDirectory()
-    try:
-        copy = os.path.join(folder.name, "data")
-        with reading(path) as source, open(copy, "wb") as target:
-            shutil.copyfileobj(source, target)
-        data = _open(copy, path, alphabet, symbols)
-    except InputError as error:
-        folder.cleanup()
-        raise InputError(error.cause, file=path, place=error.place) from None
-    weakref.finalize(data, folder.cleanup)
-    return data
+    with naming(path):
+        source = Source(path, streamed=True)
+        found = recognise(source, by_suffix=False)
+        if found is Format.NPY:
+            return read_array(source, alphabet)
+        if found is Format.STRINGS and symbols == "auto":
+            return read_strings(source, alphabet)
+        if found is not Format.NPZ and (symbols != "auto" or _starts_with_symbol(source, alphabet)):
+            found = Format.TEXT
+        if found not in (Format.TEXT, Format.FASTA):
+            raise found.refusal("a trajectory")
+        from verified_spectral.formats.data.trajectory import read_trajectory  # loads numba
+
+        if found is Format.FASTA:
+            return read_trajectory(source, alphabet, Layout(as_characters=True, is_fasta=True))
+        layout = find_layout(source.head, Vocabulary(alphabet), symbols)
+        return read_trajectory(source, alphabet, layout)
 
 
-def write_trajectory(path: PathLike, chunks: Iterable[Any], alphabet: Sequence[str]) -> int:
-    """Writes arrays of indices, whole or not at all, and returns the number of symbols.
-
-    A path that ends in `.gz` is compressed.
-    """
-    from verified_spectral.formats.data.writing import write_symbols  # loads numba
-
-    return write_symbols(path, chunks, alphabet)
-
-
-def _open(
-    path: PathLike, name: PathLike, alphabet: Sequence[str] | None, symbols: str
-) -> TrajectoryFile | StringsFile:
-    with reading(path) as stream:
-        is_array = stream.read(len(NPY_MAGIC)) == NPY_MAGIC
-    if is_array:
-        return TrajectoryFile(name, ArrayTrajectory(path, alphabet))
-    head = _head(path)
-    if symbols == "auto" and is_strings(head, os.path.basename(name)):
-        return parse_strings(read_text(path), alphabet)
-    from verified_spectral.formats.data.trajectory import TextTrajectory  # loads numba
-
-    return TrajectoryFile(name, TextTrajectory(path, head, alphabet, symbols))
-
-
-def _head(path: PathLike) -> str:
-    """The first lines, or the start of the first if it is very long."""
-    content = b""
-    with closing(utf8_blocks(path)) as blocks:
-        for block in blocks:
-            content += block
-            if len(content) > BLOCK_BYTES:
-                text = with_plain_newlines(content[:BLOCK_BYTES].decode(errors="ignore"))
-                end = text.rfind("\n")
-                return text[: end + 1] if 2 * end > len(text) else text
-    return with_plain_newlines(content.decode(errors="replace"))
+def _starts_with_symbol(source: Source, alphabet: Sequence[str] | None) -> bool:
+    """A model's own symbols may be marks, such as > or [, with which other formats begin."""
+    return any(not s[0].isalnum() and source.head.lstrip().startswith(s) for s in alphabet or ())

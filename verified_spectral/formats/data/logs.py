@@ -1,73 +1,63 @@
 """Logs: CSV with the columns observation and action, and optionally state and probability."""
 
-import codecs
 import csv
 import io
 import os
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, count, islice
+from dataclasses import replace
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
 
 from verified_spectral.automata.log import Log, fault
 from verified_spectral.automata.step_model import checked_pairs
-from verified_spectral.checker.inputs.limits import MAX_BYTES, MAX_STATES
+from verified_spectral.checker.inputs.limits import MAX_STATES
 from verified_spectral.common.errors import InputError
 from verified_spectral.common.files import PathLike, writing
 from verified_spectral.core.matrices import to_float
 from verified_spectral.formats.data.array_trajectory import is_array_name
 from verified_spectral.formats.data.symbols import in_order
-from verified_spectral.formats.tables import Row, cell_number, find_header, parse_rows
-from verified_spectral.formats.text import listed, naming, natural, utf8_blocks, with_plain_newlines
+from verified_spectral.formats.recognition import Format, recognise
+from verified_spectral.formats.source import Source
+from verified_spectral.formats.tables import TOP_ROWS, Row, Table, cell_number, find_header
+from verified_spectral.formats.text import listed, naming, natural
 from verified_spectral.numerics.trajectories import IndexArray
 
 MAX_ROWS = 50_000_000
 
 _REQUIRED, _OPTIONAL = ("observation", "action"), ("state", "probability")
-_HEADER_LINES = 200
 _WHOLE_AS_DECIMAL = re.compile(r"([0-9]+)[.,]0+")
 
 
 def is_log(path: PathLike) -> bool:
-    """Whether one of the first lines names both columns. A pipe can be read only once, so no."""
+    """Whether the file is a log. A pipe is not looked into, since it can be read only once."""
     if not os.path.isfile(path):
         return False
-    start = next(utf8_blocks(path), b"")[:100_000].decode(errors="replace")
-    lines = with_plain_newlines(start).casefold().split("\n")[:_HEADER_LINES]
-    return any(set(_REQUIRED) <= set(re.split(r'[\s,;|"\ufeff]+', line)) for line in lines)
+    return recognise(Source(path, streamed=True), by_suffix=False) is Format.LOG
 
 
 def read_log(path: PathLike) -> Log:
     with naming(path):
-        # A log repeats a few lines many times over, so each is parsed once.
-        lines, kinds = _distinct_lines(path)
-        if any(line.count('"') % 2 for line in lines):  # a cell may span lines
-            lines, kinds = [lines[kind] for kind in kinds], np.arange(len(kinds))
-        first_line = np.unique(kinds, return_index=True)[1] + 1
-        rows = (Row(int(first_line[r.line - 1]), r.cells) for r in parse_rows("\n".join(lines)))
-        top = list(islice(rows, _HEADER_LINES))
+        source = Source(path, streamed=True)
+        table = Table(source, otherwise=" ")
+        top = list(islice(table.rows(), TOP_ROWS))
         position, columns = find_header(top, _REQUIRED, _OPTIONAL)
         header = top[position]
-        table = _Steps(len(header.cells), columns)
-        step_of_kind = np.full(len(lines), -1, dtype=np.int64)
-        again = np.bincount(kinds[header.line :], minlength=len(lines))
-        for row in chain(top, rows):
-            kind = kinds[row.line - 1]
-            if row.cells[0].startswith("#") and len(row.cells) != len(header.cells):
-                continue
-            if row.line > header.line:
-                step_of_kind[kind] = table.add(row.cells, row.place)
-            elif again[kind]:
-                line = header.line + 1 + int(np.argmax(kinds[header.line :] == kind))
-                step_of_kind[kind] = table.add(row.cells, f"line {line}")
-        steps = step_of_kind[kinds[header.line :]]
-        kept = np.flatnonzero(steps >= 0)
-        if not len(kept):
-            raise InputError("no row follows the header", place=header.place)
-        return table.log(steps[kept], kept + header.line + 1, str(path))
+        steps = _Steps(len(header.cells), columns)
+
+        def step(row: Row) -> int | None:
+            is_comment = row.cells[0].startswith("#") and len(row.cells) != len(header.cells)
+            return None if is_comment else steps.add(row.cells, row.place)
+
+        rows = islice(table.converted(step, after=header.line), MAX_ROWS + 1)
+        lines, kinds = np.fromiter(chain.from_iterable(rows), np.int64).reshape(-1, 2).T
+        if not 0 < len(lines) <= MAX_ROWS:
+            raise InputError(f"expected 1 to {MAX_ROWS:,} rows to follow", place=header.place)
+        log = steps.log(kinds, lines.copy(), source.name)
+        return replace(log, notices=(*source.notices, *log.notices))
 
 
 def has_columns(table: object) -> bool:
@@ -86,36 +76,6 @@ def log_from_columns(table: Any) -> Log:
     texts = (("" if x is None or x != x else str(x) for x in column) for column in columns)
     rows = enumerate(zip(*texts, strict=True), start=1)
     return steps.log(np.array([steps.add(row, f"row {n}") for n, row in rows]), None, None)
-
-
-def _distinct_lines(path: PathLike) -> tuple[list[str], IndexArray]:
-    """The different lines in order of first appearance, and which of them each line is."""
-    index: dict[str, int] = {}
-    parts, size, total = [], 0, 0
-    for lines in _line_blocks(path):
-        fresh = [line for line in dict.fromkeys(lines) if line not in index]
-        index.update(zip(fresh, count(len(index))))
-        size, total = size + sum(map(len, fresh)), total + len(lines)
-        if size > MAX_BYTES or total > MAX_ROWS:
-            raise InputError(
-                f"a log may have {MAX_ROWS:,} lines, and {MAX_BYTES:,} characters in different ones"
-            )
-        parts.append(np.fromiter(map(index.__getitem__, lines), np.int64, len(lines)))
-    return list(index), np.concatenate(parts)
-
-
-def _line_blocks(path: PathLike) -> Iterator[list[str]]:
-    decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder("utf-8")(), translate=True)
-    rest = ""
-    try:
-        for block in utf8_blocks(path):
-            *lines, rest = (rest + decoder.decode(block)).split("\n")
-            if len(rest) > len(block) + 1_000_000:
-                raise InputError("a line is longer than a million characters")
-            yield lines
-        yield (rest + decoder.decode(b"", final=True)).removesuffix("\x1a").split("\n")
-    except UnicodeDecodeError:
-        raise InputError("it is not utf-8 text throughout") from None
 
 
 class _Steps:

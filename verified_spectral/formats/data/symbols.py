@@ -8,9 +8,8 @@ from collections.abc import Iterable, Sequence
 from verified_spectral.checker.inputs.limits import MAX_SYMBOLS
 from verified_spectral.common.errors import InputError
 from verified_spectral.formats.limits import MAX_SYMBOL_BYTES
+from verified_spectral.formats.tables import QUOTED
 from verified_spectral.formats.text import listed
-
-QUOTED = r'"(?:[^"\n]|"")*+"'
 
 _INTEGER = re.compile(r"[-+]?[0-9]+")
 # 3.0, or numpy.savetxt's 3.000000000000000000e+00.
@@ -33,7 +32,7 @@ def spelling(symbol: str, *, quoted: bool = False) -> bytes:
 def unquoted(token: str) -> str:
     if not token.startswith('"'):
         return token
-    if not re.fullmatch(QUOTED, token):
+    if not QUOTED.fullmatch(token):
         raise InputError(f"the quotation marks of {token!r:.40} do not enclose one symbol")
     if token == '""':
         raise InputError("a symbol is empty")

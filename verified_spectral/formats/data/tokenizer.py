@@ -22,7 +22,7 @@ PADDING = b"\n" * _PADDING_BYTES
 # The columns of the hash table of spellings. A slot of length 0 is free.
 KEY, LENGTH, OFFSET, VALUE = range(4)
 
-_QUOTE, _LINE_FEED, _RETURN = b'"\n\r'
+_QUOTE, _LINE_FEED = b'"\n'
 _SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)
 _ONES = np.uint64(0x0101010101010101)
 _HIGH_BITS = np.uint64(0x8080808080808080)
@@ -74,7 +74,7 @@ def scan(
                 end += 1
         elif data[at] == _QUOTE:
             inside = False
-            while data[end] != _LINE_FEED and data[end] != _RETURN:
+            while data[end] != _LINE_FEED:
                 if not inside and by_byte[data[end]] == SEPARATOR:
                     break
                 inside ^= data[end] == _QUOTE

@@ -14,12 +14,12 @@ from verified_spectral.numerics.trajectories import CHUNK, as_indices
 _SYMBOLS_PER_LINE = 40
 
 
-def write_symbols(path: PathLike, chunks: Iterable[Any], alphabet: Sequence[str]) -> int:
+def write_trajectory(path: PathLike, chunks: Iterable[Any], alphabet: Sequence[str]) -> int:
+    """Writes arrays of indices as text, whole or not at all, and returns the number of symbols."""
     with naming(path):
         speller = _Speller(alphabet)
     with writing(path) as stream:
-        for text in speller.texts(chunks):
-            stream.write(text)
+        stream.writelines(speller.texts(chunks))
     return speller.symbols
 
 

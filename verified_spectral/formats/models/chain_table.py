@@ -10,12 +10,13 @@ from verified_spectral.formats.models.chain import chain_automaton
 from verified_spectral.formats.models.grid import Grid, find_grid
 from verified_spectral.formats.models.normalisation import require_few_weights, with_notices
 from verified_spectral.formats.models.rounding import Rounding, require_non_negative
-from verified_spectral.formats.tables import cell_number
+from verified_spectral.formats.source import Source
+from verified_spectral.formats.tables import DELIMITERS, Table, cell_number
 from verified_spectral.formats.text import listed
 
 
-def read_chain_table(text: str, rounding: Rounding) -> Automaton:
-    grid = find_grid(text)
+def read_chain_table(source: Source, rounding: Rounding) -> Automaton:
+    grid = find_grid(Table(source, DELIMITERS + " ", " ").rows())
     rows = grid.rows
     names, targets = _match_names(grid)
     entries, blanks = _entries(grid, targets)

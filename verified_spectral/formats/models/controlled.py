@@ -1,4 +1,4 @@
-"""Environments and policies in JSON, and finding out what a controlled source holds."""
+"""Environments and policies in JSON."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -11,66 +11,37 @@ from verified_spectral.automata.policy import Policy
 from verified_spectral.automata.step_model import exact_conditional, from_conditional
 from verified_spectral.checker.inputs.environment import PairAutomaton
 from verified_spectral.common.errors import InputError
-from verified_spectral.core.weighted import Origin, origin_of
-from verified_spectral.formats.data.logs import is_log
+from verified_spectral.core.weighted import Origin
 from verified_spectral.formats.models.documents import (
     ANNOTATIONS,
     require_keys,
     require_known_version,
     require_symbols,
 )
-from verified_spectral.formats.models.loading import load
 from verified_spectral.formats.models.rounding import Rounding, require_non_negative
-from verified_spectral.formats.text import naming
-
-__all__ = ["from_document", "is_log", "load_environment", "load_policy"]
 
 _KEYS = ("kind", "observations", "actions", "initial", "transitions")
 
 
-def load_environment(source: object, *, strict: bool = False) -> Environment:
-    model = load(source, strict=strict)
-    if not isinstance(model, Environment):
-        cause = f"expected an environment with actions, found this {type(model).__name__.lower()}"
-        raise InputError(cause, file=origin_of(model).source)
-    return model
-
-
-def load_policy(source: object, *, strict: bool = False) -> Policy | None:
-    if source is None:
-        return None
-    model = load(source, strict=strict)
-    if not isinstance(model, Policy):
-        cause = f"expected a policy, found this {type(model).__name__.lower()}"
-        raise InputError(cause, file=origin_of(model).source)
-    return model
-
-
-def from_document(
-    document: Mapping[str, Any], *, source: str | None, strict: bool
-) -> Environment | Policy:
-    with naming(source):
-        require_known_version(document)
-        if document.get("kind") not in ("environment", "policy"):
-            cause = f"expected 'environment' or 'policy', found {document.get('kind')!r:.40}"
-            raise InputError(cause, place="kind")
-        require_keys(document, _KEYS, ("final",))
-        for key in ("observations", "actions"):
-            try:
-                require_symbols(document[key])
-            except InputError as error:
-                raise InputError(error.cause, place=key) from None
-        conditional = exact_conditional(*(document.get(key) for key in (*_KEYS[1:], "final")))
-        annotations = {key: document[key] for key in ANNOTATIONS if key in document}
-        rounding, is_policy = Rounding(strict=strict), document["kind"] == "policy"
-        if is_policy:
-            _require_probabilities(conditional)
-        if is_policy or (conditional.model.has_probabilistic_form and not document.get("learned")):
-            conditional = _scaled(conditional, rounding, is_policy)
-        origin = Origin(source, rounding.notices, rounding.repaired, annotations=annotations)
-        if is_policy:
-            return from_conditional(Policy, conditional, origin)
-        return from_conditional(Environment, conditional, origin)
+def from_document(document: Mapping[str, Any], *, strict: bool) -> Environment | Policy:
+    require_known_version(document)
+    if document.get("kind") not in ("environment", "policy"):
+        cause = f"expected 'environment' or 'policy', found {document.get('kind')!r:.40}"
+        raise InputError(cause, place="kind")
+    require_keys(document, _KEYS, ("final",))
+    for key in ("observations", "actions"):
+        require_symbols(document[key], key)
+    conditional = exact_conditional(*(document.get(key) for key in (*_KEYS[1:], "final")))
+    annotations = {key: document[key] for key in ANNOTATIONS if key in document}
+    rounding, is_policy = Rounding(strict=strict), document["kind"] == "policy"
+    if is_policy:
+        _require_probabilities(conditional)
+    if is_policy or (conditional.model.has_probabilistic_form and not document.get("learned")):
+        conditional = _scaled(conditional, rounding, is_policy)
+    origin = Origin(None, rounding.notices, rounding.repaired, annotations=annotations)
+    if is_policy:
+        return from_conditional(Policy, conditional, origin)
+    return from_conditional(Environment, conditional, origin)
 
 
 def _require_probabilities(policy: PairAutomaton) -> None:

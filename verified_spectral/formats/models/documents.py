@@ -33,9 +33,10 @@ def parse_document(text: str) -> Any:
     try:
         return parse_json(text).value
     except Malformed as error:
-        if syntax := re.fullmatch(r"(line \d+, column \d+): (.*)", str(error)):
-            raise InputError(f"it is not valid JSON: {syntax[2]}", place=syntax[1]) from None
-        raise InputError(str(error), place=_place_of_number(text, str(error))) from None
+        if error.place:
+            raise InputError(f"it is not valid JSON: {error.cause}", place=error.place) from None
+        _require_numbers(text)
+        raise InputError(error.cause) from None
 
 
 def is_certificate(document: Mapping[str, Any]) -> bool:
@@ -118,15 +119,15 @@ def require_keys(
             raise InputError(f"the key {key!r} is missing")
 
 
-def require_symbols(alphabet: Any) -> None:
+def require_symbols(alphabet: Any, place: str = "alphabet") -> None:
     if isinstance(alphabet, str | Mapping) or not _is_list(alphabet):
-        raise InputError("expected a list of symbols", place="alphabet")
+        raise InputError("expected a list of symbols", place=place)
     for index, symbol in enumerate(alphabet):
         is_whole = isinstance(symbol, Integral) or (isinstance(symbol, fmpq) and symbol.q == 1)
         if isinstance(symbol, bool) or not (is_whole or isinstance(symbol, str)):
-            raise InputError("expected a string or a whole number", place=f"alphabet[{index}]")
+            raise InputError("expected a string or a whole number", place=f"{place}[{index}]")
         if re.search("[\ud800-\udfff]", str(symbol)):
-            raise InputError("it is not valid Unicode", place=f"alphabet[{index}]")
+            raise InputError("it is not valid Unicode", place=f"{place}[{index}]")
 
 
 def _require_state_names(origin: Origin, initial: Any) -> None:
@@ -136,12 +137,11 @@ def _require_state_names(origin: Origin, initial: Any) -> None:
         raise InputError(f"expected {len(initial)} names, found {len(names)}", place="states")
 
 
-def _place_of_number(text: str, cause: str) -> str | None:
-    """The line of the number that `cause` is about: the JSON parser does not say."""
+def _require_numbers(text: str) -> None:
+    """Names the line of the first faulty number, which the JSON parser does not know."""
     for token in _STRING_OR_NUMBER.finditer(text):
         try:
             parse_number(token[1] or "0")
         except Malformed as error:
             line = text.count("\n", 0, token.start()) + 1
-            return f"line {line}" if str(error) == cause else None
-    return None
+            raise InputError(error.cause, place=f"line {line}") from None

@@ -2,12 +2,13 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
 
 from verified_spectral.checker.inputs.limits import MAX_STATES
 from verified_spectral.common.errors import InputError
-from verified_spectral.formats.tables import Row, parse_rows
+from verified_spectral.formats.tables import Row
 from verified_spectral.formats.text import listed
 
 _NUMBER = re.compile(
@@ -32,9 +33,9 @@ class Grid:
     notices: list[str]
 
 
-def find_grid(text: str) -> Grid:
+def find_grid(table: Iterable[Row]) -> Grid:
     notices: list[str] = []
-    above, rows, below = _split(_content_rows(text))
+    above, rows, below = _split(_content_rows(table))
     if len(rows) > 1 and _TOTAL.fullmatch(_filled(rows[-1])[0]):
         notices.append(f"Skipped the totals on {rows.pop().place}.")
     header = None
@@ -58,8 +59,8 @@ def find_grid(text: str) -> Grid:
     return Grid(rows, columns, row_names, column_names, header, notices)
 
 
-def _content_rows(text: str) -> list[Row]:
-    rows = list(islice(filter(_is_content, parse_rows(text)), _MOST_ROWS + 1))
+def _content_rows(table: Iterable[Row]) -> list[Row]:
+    rows = list(islice(filter(_is_content, table), _MOST_ROWS + 1))
     if len(rows) > _MOST_ROWS:
         raise InputError(f"it has more than {MAX_STATES:,} rows; is it data, and not a model?")
     return rows

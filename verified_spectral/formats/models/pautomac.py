@@ -17,8 +17,9 @@ from verified_spectral.formats.models.rounding import (
     require_non_negative,
     shown,
 )
+from verified_spectral.formats.source import Source
 from verified_spectral.formats.tables import cell_number
-from verified_spectral.formats.text import natural, numbered_lines
+from verified_spectral.formats.text import content_lines, natural
 
 Section = dict[tuple[int, ...], fmpq]
 
@@ -28,16 +29,11 @@ _SYMBOL = ("a symbol", MAX_SYMBOLS - 1)
 _INDICES = {"I": [_STATE], "F": [_STATE], "S": [_STATE, _SYMBOL], "T": [_STATE, _SYMBOL, _STATE]}
 _HEADING = re.compile(r"([IFST])\s*:\s*(\([a-z, ]*\))?", re.IGNORECASE)
 _ENTRY = re.compile(r"\(([^()]*)\)\s*(\S+)")
-_START = re.compile(r"^[ \t]*I[ \t]*:[ \t]*(\(state\)|$)", re.IGNORECASE | re.MULTILINE)
 
 
-def is_pautomac(text: str) -> bool:
-    return bool(_START.search(text, 0, 4096))
-
-
-def read_pautomac(text: str, rounding: Rounding) -> Automaton:
+def read_pautomac(source: Source, rounding: Rounding) -> Automaton:
     """A step's weight is (1 − F[q])·S[q, a]·T[q, a, q′], and F[q] is the chance of stopping."""
-    initial, final, emissions, steps = _sections(text)
+    initial, final, emissions, steps = _sections(source.text())
     named = [key[0] for section in (initial, final, emissions, steps) for key in section]
     states = 1 + max(named + [key[2] for key in steps], default=0)
     symbols = 1 + max((key[1] for key in (*emissions, *steps)), default=0)
@@ -72,10 +68,8 @@ def _require_distributions(states: set[int], emissions: Section, steps: Section)
 def _sections(text: str) -> list[Section]:
     sections: dict[str, Section] = {}
     name = None
-    for number, line in numbered_lines(text):
+    for number, line in content_lines(text):
         place = f"line {number}"
-        if line.startswith("#"):
-            continue
         if heading := _HEADING.fullmatch(line):
             name = heading[1].upper()
             if name in sections:

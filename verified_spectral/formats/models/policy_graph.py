@@ -1,7 +1,6 @@
 """pomdp-solve's policy graphs (.pg), with the value vectors (.alpha) that choose the start."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 from flint import fmpq
 
@@ -10,26 +9,21 @@ from verified_spectral.automata.policy_graph import PolicyGraph
 from verified_spectral.checker.inputs.limits import MAX_STATES, MAX_SYMBOLS
 from verified_spectral.common.arguments import exact
 from verified_spectral.common.errors import InputError
-from verified_spectral.common.files import PathLike
-from verified_spectral.formats.text import naming, natural, numbered_lines, read_text
+from verified_spectral.common.files import beside
+from verified_spectral.formats.models.rounding import Rounding
+from verified_spectral.formats.source import Source
+from verified_spectral.formats.text import naming, natural, numbered_lines
 
 _IMPOSSIBLE = ("X", "x", "-")
 
 
-def read_policy_graph(path: PathLike) -> Policy:
-    with naming(path):
-        actions, successors = _parse_graph(read_text(path))
-        values = None
-        if alpha := _alpha_file(Path(path)):
-            with naming(alpha):
-                values = _parse_values(read_text(alpha), actions)
-        return graph_policy(PolicyGraph(actions, successors, values), str(path))
-
-
-def _alpha_file(graph: Path) -> Path | None:
-    stem = graph.with_suffix("") if graph.suffix.lower() == ".gz" else graph
-    beside = (stem.with_suffix(suffix) for suffix in (".alpha", ".ALPHA", ".alpha.gz"))
-    return next((path for path in beside if path.is_file()), None)
+def read_policy_graph(source: Source, _: Rounding) -> Policy:
+    actions, successors = _parse_graph(source.text())
+    values = None
+    if alpha := beside(source.name, ".alpha"):
+        with naming(alpha):
+            values = _parse_values(Source(alpha).text(), actions)
+    return graph_policy(PolicyGraph(actions, successors, values), source.name)
 
 
 def _records(text: str) -> Iterator[tuple[str, list[str]]]:

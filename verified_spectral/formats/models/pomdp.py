@@ -4,30 +4,23 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from flint import fmpq
-from lark import Token
 
 from verified_spectral.automata.environment import Environment, Row, pomdp_environment
 from verified_spectral.automata.step_model import checked_names, checked_pairs
 from verified_spectral.checker.inputs.limits import MAX_STATES
 from verified_spectral.common.arguments import exact
 from verified_spectral.common.errors import InputError
-from verified_spectral.common.files import PathLike
 from verified_spectral.core.weighted import Origin
 from verified_spectral.formats.limits import MAX_WEIGHTS
-from verified_spectral.formats.models.pomdp_syntax import Statement, fault, parse_statements
+from verified_spectral.formats.models.pomdp_syntax import Statement, Word, fault, parse_statements
 from verified_spectral.formats.models.rounding import Rounding, require_non_negative
-from verified_spectral.formats.text import listed, naming, natural, read_text
+from verified_spectral.formats.text import listed, natural
 
 _exact = lru_cache(maxsize=4_096)(exact)
 
 
-def read_pomdp(path: PathLike, *, strict: bool = False) -> Environment:
-    with naming(path):
-        return parse_pomdp(read_text(path), source=str(path), strict=strict)
-
-
-def parse_pomdp(text: str, *, source: str | None = None, strict: bool = False) -> Environment:
-    statements = parse_statements(text)
+def parse_pomdp(text: str, *, strict: bool = False) -> Environment:
+    statements = list(parse_statements(text))
     declared = _declarations(statements)
     states, actions = _Names("state", declared), _Names("action", declared)
     # Without observations, the format describes a fully observed process.
@@ -55,7 +48,7 @@ def parse_pomdp(text: str, *, source: str | None = None, strict: bool = False) -
         [start.get(state, fmpq(0)) for state in range(len(states))],
         moves,
         sensors,
-        Origin(source, notices + rounding.notices, rounding.repaired),
+        Origin(None, notices + rounding.notices, rounding.repaired),
     )
 
 
@@ -67,11 +60,10 @@ def _declarations(statements: Sequence[Statement]) -> dict[str, Statement]:
         name = statement.heading.split()[0]
         if name in declared:
             raise fault(statement, f"'{name}:' already appears on line {declared[name].line}")
-        if not statement.values:
+        if not (values := statement.values(1)):
             raise fault(statement, f"nothing follows '{statement.heading}:'")
-        if name in ("discount", "values") and len(statement.values) > 1:
-            stray = statement.values[1]
-            raise fault(stray, f"'{name}:' takes one value, but {stray.value!r:.40} follows it")
+        if name in ("discount", "values") and len(values) > 1:
+            raise fault(values[1], f"'{name}:' takes one value, not {values[1].text!r:.40} too")
         declared[name] = statement
     return declared
 
@@ -83,7 +75,10 @@ class _Names:
         if f"{noun}s" not in declared:
             raise InputError(f"it has no '{noun}s:' line")
         statement = declared[f"{noun}s"]
-        words, place = [str(word) for word in statement.values], f"line {statement.line}"
+        words, place = (
+            [word.text for word in statement.values(MAX_STATES)],
+            f"line {statement.line}",
+        )
         if len(words) == 1 and words[0][0].isdecimal():
             count = natural(words[0], f"the number of {noun}s", MAX_STATES + 1, place)
             words = [str(position) for position in range(count)]
@@ -97,27 +92,27 @@ class _Names:
     def __contains__(self, word: str) -> bool:
         return word in self._index
 
-    def select(self, word: Token) -> Sequence[int]:
-        if word == "*":
+    def select(self, word: Word) -> Sequence[int]:
+        if word.text == "*":
             return range(len(self))
-        if word not in self._index:
+        if word.text not in self._index:
             known = listed(self.names)
-            raise fault(word, f"there is no {self.noun} {word.value!r:.40}; they are {known}")
-        return (self._index[word],)
+            raise fault(word, f"there is no {self.noun} {word.text!r:.40}; they are {known}")
+        return (self._index[word.text],)
 
 
 def _uniform(support: Sequence[int]) -> dict[int, fmpq]:
     return dict.fromkeys(support, fmpq(1, len(support)))
 
 
-def _number(word: Token) -> fmpq:
+def _number(word: Word) -> fmpq:
     try:
-        return _exact(word.value)
+        return _exact(word.text)
     except InputError as error:
         raise fault(word, error.cause) from None
 
 
-def _row(words: Sequence[Token]) -> dict[int, fmpq]:
+def _row(words: Sequence[Word]) -> dict[int, fmpq]:
     return {
         column: require_non_negative(value, f"line {word.line}")
         for column, word in enumerate(words)
@@ -129,20 +124,16 @@ def _start(statement: Statement | None, states: _Names, rounding: Rounding) -> d
     everywhere = range(len(states))
     if statement is None:
         return _uniform(everywhere)
-    words = statement.values
-    if statement.heading == "start":
-        if len(words) == 1 and words[0].lower() == "uniform" and words[0] not in states:
+    words = statement.values(MAX_STATES)
+    if statement.heading == "start" and not (len(words) == 1 and words[0].text in states):
+        if [word.text.lower() for word in words] == ["uniform"]:
             return _uniform(everywhere)
-        numeric = all(word[0] in "0123456789.+-" for word in words)
-        one_state = len(words) == 1 and words[0] in states
-        if numeric and not one_state:
-            if len(words) != len(states):
-                raise fault(
-                    statement,
-                    f"expected a state or {len(states)} probabilities, found {len(words)} numbers",
-                )
-            return rounding.sparse_row(_row(words), f"line {statement.line} (start)")
-    chosen = {state for word in set(words) for state in states.select(word)}
+        if all(word.text[0] in "0123456789.+-" for word in words):
+            row = _row(_numbers(statement, len(states)))
+            return rounding.sparse_row(row, f"line {statement.line} (start)")
+    chosen = {
+        state for word in {w.text: w for w in words}.values() for state in states.select(word)
+    }
     support = sorted(set(everywhere) - chosen if statement.heading == "start exclude" else chosen)
     if not support:
         raise fault(statement, "it excludes every state")
@@ -179,8 +170,7 @@ class _Table:
         self, statement: Statement, actions: Sequence[int], states: Sequence[int]
     ) -> None:
         columns = self._columns.select(statement.selectors[2])
-        _require_count(statement, 1)
-        value = _row(statement.values).get(0)
+        value = _row(_numbers(statement, 1)).get(0)
         self._count(statement, len(actions) * len(states) * (len(columns) if value else 1))
         for key in ((action, state) for action in actions for state in states):
             row = self._rows.setdefault(key, {})
@@ -195,8 +185,8 @@ class _Table:
     def _whole_rows(
         self, statement: Statement, states: Sequence[int]
     ) -> Iterator[tuple[int, Row, int | None]]:
-        words, width = statement.values, len(self._columns)
-        keyword = words[0].lower() if len(words) == 1 else None
+        words, width = statement.values(1), len(self._columns)
+        keyword = words[0].text.lower() if len(words) == 1 else None
         if keyword == "identity":
             if width != len(self._states):
                 raise fault(statement, "'identity' needs as many observations as states")
@@ -206,10 +196,9 @@ class _Table:
         elif keyword == "reset" and self._start is not None:
             row = self._start
         elif len(statement.selectors) == 2:
-            _require_count(statement, width)
-            row = _row(words)
+            row = _row(_numbers(statement, width))
         else:
-            _require_count(statement, width * len(states))
+            words = _numbers(statement, width * len(states))
             parts = ((state, words[state * width : (state + 1) * width]) for state in states)
             return ((state, _row(part), part[0].line) for state, part in parts)
         return ((state, row, words[0].line) for state in states)
@@ -233,26 +222,30 @@ class _Table:
         return rounding.sparse_row(self._rows[action, state], place)
 
 
-def _require_count(statement: Statement, *counts: int) -> None:
-    if len(statement.values) not in counts:
+def _numbers(statement: Statement, *counts: int) -> list[Word]:
+    """The statement's values, whose number must be one of `counts`."""
+    words = statement.values(most := max(counts))
+    if len(words) not in counts:
         # A word among the numbers says more than their count does.
-        _row(statement.values if statement.heading != "R" else ())
+        _require_numbers(words)
         wanted = " or ".join(f"{count:,}" for count in sorted(set(counts)))
         noun = "number" if wanted == "1" else "numbers"
-        raise fault(
-            statement,
-            f"expected {wanted} {noun} after this '{statement.heading}:', "
-            f"found {len(statement.values):,}",
-        )
+        found = "more" if len(words) > most else f"{len(words):,}"
+        cause = f"expected {wanted} {noun} after this '{statement.heading}:', found {found}"
+        raise fault(statement, cause)
+    return words
+
+
+def _require_numbers(words: Sequence[Word]) -> None:
+    for word in words:
+        if word.text.lower().lstrip("+-") not in ("inf", "infinity"):
+            _number(word)
 
 
 def _check_reward(statement: Statement, states: int, observations: int) -> None:
     """So that a damaged T or O cannot pass for the tail of a reward."""
     if len(statement.selectors) > 4:
         raise fault(statement, "'R:' takes at most four names")
-    for word in statement.values:
-        if word.lower().lstrip("+-") not in ("inf", "infinity"):
-            _number(word)
     open_axes = 3 - len(statement.selectors)
     counts = (states**open_axes, states**open_axes * observations) if open_axes >= 0 else (1,)
-    _require_count(statement, 1, *counts)
+    _require_numbers(_numbers(statement, 1, *counts))

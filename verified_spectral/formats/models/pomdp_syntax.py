@@ -1,92 +1,97 @@
-"""The statements of Cassandra's .pomdp format. Line breaks mean nothing in it."""
+"""The statements of Cassandra's .pomdp format. Line breaks mean nothing in it.
 
-from dataclasses import dataclass
-from functools import cache
+The text is cut at its colons, and the values between them are split only when they are needed.
+So states and actions may be called `start` or `R`, and a surplus of values costs no time.
+"""
 
-from lark import Lark, Token, Transformer, UnexpectedInput, v_args
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
 
 from verified_spectral.common.errors import InputError
 
-# A word is a heading only if a colon follows and a statement may begin there, so that states and
-# actions may be called `start`, `reset` or `R`.
-_GRAMMAR = r"""
-start: statement*
-statement: HEADING ":" words                -> declaration
-         | TABLE selectors words            -> entry
-selectors: (":" WORD)+
-words: WORD*
-
-TABLE.3: /[TOR](?=\s*:)/
-HEADING.2: /(start\s+(include|exclude)|[^\s:#]+)(?=\s*:)/i
-WORD: /[^\s:#]+/
-%ignore /\s+/
-%ignore /#[^\n]*/
-"""
-
-HEADINGS = (
-    "discount",
-    "values",
-    "states",
-    "actions",
-    "observations",
-    "start",
-    "start include",
-    "start exclude",
-)
+_PREAMBLE = ("discount", "values", "states", "actions", "observations")
+_STARTS = ("start", "start include", "start exclude")
+_TABLES = ("T", "O", "R")
+_WORD = re.compile(r"\S+")
 
 
-@dataclass(frozen=True)
-class Statement:
+class Word(NamedTuple):
+    text: str
+    line: int
+
+
+class Statement(NamedTuple):
+    """`heading : selector : … body`, where `body` is the text of the values."""
+
     heading: str
     line: int
-    selectors: tuple[Token, ...]
-    values: tuple[Token, ...]
+    selectors: tuple[Word, ...]
+    body: Word
+
+    def values(self, most: int) -> list[Word]:
+        """The values, of which only one past `most` is read."""
+        return list(islice(_words(self.body, _WORD), most + 1))
 
 
-def fault(where: Statement | Token, cause: str) -> InputError:
+def fault(where: Statement | Word, cause: str) -> InputError:
     return InputError(cause, place=f"line {where.line}")
 
 
-@v_args(inline=True)
-class _Statements(Transformer[Token, tuple[Statement, ...]]):
-    def HEADING(self, token: Token) -> Token:
-        heading = " ".join(token.lower().split())
-        if heading not in HEADINGS:
-            raise fault(
-                token,
-                f"{token + ':'!r:.40} is not part of the .pomdp format, whose statements are "
-                f"{', '.join(HEADINGS[:6])}, T, O and R",
-            )
-        return token.update(value=heading)
-
-    def declaration(self, heading: Token, values: tuple[Token, ...]) -> Statement:
-        return self.entry(heading, (), values)
-
-    def entry(
-        self, heading: Token, selectors: tuple[Token, ...], values: tuple[Token, ...]
-    ) -> Statement:
-        return Statement(str(heading), heading.line or 1, selectors, values)
-
-    def start(self, *items: object) -> tuple[object, ...]:
-        return items
-
-    selectors = words = start
-
-
-@cache
-def _parser() -> Lark:
-    return Lark(_GRAMMAR, parser="lalr", transformer=_Statements())
+def parse_statements(text: str) -> Iterator[Statement]:
+    pieces = _pieces(re.sub("#.*", "", text))
+    before, heading = _cut_heading(*next(pieces))
+    if stray := next(_words(before, _WORD), None):
+        cause = (
+            f"did not expect {stray.text!r:.40} here; a statement is like 'T: action : state ...'"
+        )
+        raise fault(stray, cause)
+    selectors: list[Word] = []
+    for piece, is_last in pieces:
+        if heading.text in _TABLES:
+            if (name := _WORD.search(piece.text)) is None:
+                cause = (
+                    "the file ends in the middle of a statement" if is_last else "expected a name"
+                )
+                raise fault(piece, cause)
+            selectors.append(Word(name[0], piece.line + piece.text.count("\n", 0, name.start())))
+            piece = Word(piece.text[name.end() :], selectors[-1].line)
+            if not (is_last or _WORD.search(piece.text)):
+                continue
+        body, following = _cut_heading(piece, is_last)
+        yield Statement(heading.text, heading.line, tuple(selectors), body)
+        heading, selectors = following, []
 
 
-def parse_statements(text: str) -> tuple[Statement, ...]:
-    try:
-        statements: tuple[Statement, ...] = _parser().parse(text)  # type: ignore[assignment]
-    except UnexpectedInput as error:
-        token = getattr(error, "token", None)
-        if token is not None and token.type == "$END":
-            cause = "the file ends in the middle of a statement"
-        else:
-            found = text[error.pos_in_stream or 0 :][:40].split(maxsplit=1)[0]
-            cause = f"did not expect {found!r} here; a statement is like 'T: action : state ...'"
-        raise InputError(cause, place=f"line {error.line}") from None
-    return statements
+def _pieces(text: str) -> Iterator[tuple[Word, bool]]:
+    """The text between colons, and whether it is the last."""
+    start, line = 0, 1
+    while (end := text.find(":", start)) >= 0:
+        yield Word(text[start:end], line), False
+        start, line = end + 1, line + text.count("\n", start, end)
+    yield Word(text[start:], line), True
+
+
+def _cut_heading(piece: Word, is_last: bool) -> tuple[Word, Word]:
+    """The piece without the next statement's heading, which ends it, and that heading."""
+    text = piece.text.rstrip()
+    found = re.search(r"(?i)(?<!\S)(start\s+(in|ex)clude|\S+)\Z", text[-100:])
+    if is_last:
+        return piece, piece
+    start = len(text) - len(found[0]) if found else len(text)
+    name, line = " ".join(text[start:].split()), piece.line + text.count("\n", 0, start)
+    if name not in _TABLES and (name := name.lower()) not in (*_PREAMBLE, *_STARTS):
+        raise InputError(
+            f"{text[start:] + ':'!r:.40} is not part of the .pomdp format, whose statements are "
+            f"{', '.join(_PREAMBLE)}, start, T, O and R",
+            place=f"line {line}",
+        )
+    return Word(text[:start], piece.line), Word(name, line)
+
+
+def _words(body: Word, pattern: re.Pattern[str]) -> Iterator[Word]:
+    line, position = body.line, 0
+    for word in pattern.finditer(body.text):
+        line, position = line + body.text.count("\n", position, word.start()), word.start()
+        yield Word(word[0], line)

@@ -41,7 +41,7 @@ class Rounding:
     """Scales the rounded rows of one model, and keeps count for a single notice."""
 
     def __init__(self, *, strict: bool) -> None:
-        self._strict = strict
+        self.strict = strict
         self._rows = 0
         self._worst = (fmpq(0), "")
 
@@ -49,7 +49,7 @@ class Rounding:
         """Admits the row at `place`, whose sum is `total`; the caller divides by the result."""
         if total != 1:
             require_nearly_one(total, place, hint)
-            if self._strict:
+            if self.strict:
                 cause = f"the probabilities sum to {_near_one(total)}; strict reading scales no row"
                 raise InputError(cause, place=place)
             self._rows += 1

@@ -1,6 +1,5 @@
 """The explicit transition files of PRISM and Storm, and the label files that give their start."""
 
-import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,12 +9,14 @@ from verified_spectral.checker.arithmetic.graph import distances
 from verified_spectral.checker.inputs.limits import MAX_STATES
 from verified_spectral.checker.inputs.model import Entries
 from verified_spectral.common.errors import InputError
+from verified_spectral.common.files import beside
 from verified_spectral.formats.limits import MAX_WEIGHTS
 from verified_spectral.formats.models.chain import chain_automaton
 from verified_spectral.formats.models.normalisation import require_few_weights, with_notices
 from verified_spectral.formats.models.rounding import Rounding, require_non_negative
+from verified_spectral.formats.source import Source
 from verified_spectral.formats.tables import cell_number
-from verified_spectral.formats.text import listed, naming, natural, numbered_lines, read_text
+from verified_spectral.formats.text import listed, naming, natural, numbered_lines
 
 _OTHER_KINDS = {
     "ctmc": "a continuous-time chain (CTMC), whose weights are rates; export its embedded chain",
@@ -24,18 +25,11 @@ _OTHER_KINDS = {
     "ma": "a Markov automaton, not a discrete-time chain",
 }
 _KIND_COMMENT = re.compile(r"#\s*Transitions\s*\((\w+)\)", re.IGNORECASE)
-_START = re.compile(
-    r"\s*(#\s*Transitions\s*\(|(dtmc|ctmc|mdp|ma)[ \t]*\n\s*\d+ \d+ )", re.IGNORECASE
-)
 _ACTION = re.compile(r"[^\W\d]\w*|\[\w*\]")
 
 
-def is_tra(text: str) -> bool:
-    return bool(_START.match(text))
-
-
-def read_tra(text: str, path: str, rounding: Rounding) -> Automaton:
-    lines = _content_lines(text)
+def read_tra(file: Source, rounding: Rounding) -> Automaton:
+    lines = _content_lines(file.text())
     declared_states, declared_steps = _header(*next(lines, (1, [])))
     entries: Entries = {}
     first_line: dict[int, int] = {}
@@ -57,7 +51,7 @@ def read_tra(text: str, path: str, rounding: Rounding) -> Automaton:
     if not entries:
         raise InputError("it has no steps")
     states = declared_states or 1 + max(map(max, entries))
-    starts, notice = _starts(path, states)
+    starts, notices = _starts(file.name, states)
     _require_rows(entries, states, starts)
     chain = chain_automaton(
         entries,
@@ -67,7 +61,7 @@ def read_tra(text: str, path: str, rounding: Rounding) -> Automaton:
         place=lambda state: f"state {state} (line {first_line[state]})",
         hint="if these are the rates of a CTMC, export its embedded chain",
     )
-    return with_notices(chain, [notice])
+    return with_notices(chain, notices)
 
 
 def _content_lines(text: str) -> Iterator[tuple[int, list[str]]]:
@@ -119,18 +113,19 @@ def _require_rows(entries: Entries, states: int, starts: list[int] | None) -> No
         )
 
 
-def _starts(path: str, states: int) -> tuple[list[int] | None, str]:
-    """The states labelled `init` in the `.lab` file beside `path`, and a notice."""
-    stem = os.path.splitext(re.sub(r"(?i)\.gz$", "", path))[0]
-    labels = next(filter(os.path.isfile, (stem + end for end in (".lab", ".LAB", ".lab.gz"))), None)
-    if labels is None:
-        return None, f"There is no {Path(stem).name}.lab, so the chain starts uniformly."
+def _starts(path: str, states: int) -> tuple[list[int] | None, list[str]]:
+    """The states labelled `init` in the `.lab` file beside `path`, and notices."""
+    if (labels := beside(path, ".lab")) is None:
+        name = Path(path.removesuffix(".gz")).stem
+        return None, [f"There is no {name}.lab, so the chain starts uniformly."]
     with naming(labels):
-        starts = sorted(set(_initial_states(read_text(labels), states)))
+        source = Source(labels)
+        starts = sorted(set(_initial_states(source.text(), states)))
         if not starts:
             raise InputError("no state is labelled 'init'")
     where = "in state" if len(starts) == 1 else "uniformly on the states"
-    return starts, f"The chain starts {where} {listed(starts)}, as {Path(labels).name} says."
+    notice = f"The chain starts {where} {listed(starts)}, as {Path(labels).name} says."
+    return starts, [*source.notices, notice]
 
 
 def _initial_states(text: str, states: int) -> Iterator[int]:

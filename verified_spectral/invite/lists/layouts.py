@@ -1,6 +1,5 @@
 """The two layouts of a file of lists: a row for each item, or a line for each list."""
 
-import csv
 import re
 import unicodedata
 from collections.abc import Hashable
@@ -9,8 +8,9 @@ from typing import NamedTuple
 
 from verified_spectral.common.errors import InputError
 from verified_spectral.common.wording import counted
-from verified_spectral.formats.tables import Row, find_delimiter, find_header, parse_rows
-from verified_spectral.formats.text import listed, natural, numbered_lines
+from verified_spectral.formats.source import Source
+from verified_spectral.formats.tables import QUOTED, Row, Table, find_header
+from verified_spectral.formats.text import content_lines, listed, natural, numbered_lines
 
 _REQUIRED = ("id", "listnum", "item")
 _OPTIONAL = ("category", "group", "itemnum")
@@ -20,10 +20,9 @@ _HEADINGS = frozenset(
 )
 _HEADER_LINES = 20
 _MARKS = "\t;,"
-_QUOTED = re.compile(r'"[^"\n]*"')
 _LIST_NUMBER = re.compile(r"(-?[0-9]+)(?:[.,]0*)?")
-# A comment, a Markdown fence, or Excel's declaration of the separator.
-_COMMENT = re.compile(r"\s*(#|```|sep=.$)")
+# A comment, or a Markdown fence.
+_COMMENT = re.compile(r"\s*(#|```)")
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b"))
 
 # A row, and its cells by the name of their column.
@@ -46,16 +45,18 @@ def folded(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text.translate(_INVISIBLE)).lower().split())
 
 
-def parse_lists(text: str, selection: Selection) -> tuple[list[RawList], list[str]]:
+def parse_lists(source: Source, selection: Selection) -> tuple[list[RawList], list[str]]:
     """The lists as they are written, and notices."""
-    if not text.strip():
-        return [], []
-    if any(_is_header(line) for _, line in islice(numbered_lines(text), _HEADER_LINES)):
-        return _from_table(text, selection)
+    if any(_is_header(line) for _, line in islice(numbered_lines(source.head), _HEADER_LINES)):
+        return _from_table(Table(source, otherwise=" "), selection)
     for column, wanted in selection._asdict().items():
         if wanted:
             raise InputError(f"it has one list a line, so there is no {column} to choose by")
-    return _from_lines(text)
+    table = Table(source, _MARKS, " ")
+    lines = [line for _, line in content_lines(QUOTED.sub("_", source.head)) if " " in line]
+    if table.delimiter == "\t" and lines and not any("\t" in line for line in lines):
+        table.delimiter = " "  # Some lines have tabs where others have spaces.
+    return _from_lines(table)
 
 
 def _is_header(line: str) -> bool:
@@ -65,8 +66,8 @@ def _is_header(line: str) -> bool:
     return len(found) >= 2 and ("listnum" in found or "id" in found or 2 * len(found) >= len(cells))
 
 
-def _from_table(text: str, selection: Selection) -> tuple[list[RawList], list[str]]:
-    rows = list(parse_rows(text))
+def _from_table(table: Table, selection: Selection) -> tuple[list[RawList], list[str]]:
+    rows = list(table.rows())
     start, columns = find_header(rows, _REQUIRED, _OPTIONAL)
     header = rows[start]
     notices = [f"Skipped {counted(start, 'line')} above the header."] if start else []
@@ -78,8 +79,7 @@ def _from_table(text: str, selection: Selection) -> tuple[list[RawList], list[st
         records = _selected(records, column, wanted, columns, notices)
 
     _standardise_list_numbers(records)
-    if padded := _count_padded(text, records):
-        notices.append(f"Trimmed stray spaces in {counted(padded, 'row')}.")
+    notices += _padding_notices([row for row, _ in records], table.delimiter)
 
     lists: dict[tuple[str, ...], list[Record]] = {}
     previous, resumed = None, set()
@@ -108,16 +108,14 @@ def _standardise_list_numbers(records: list[Record]) -> None:
         fields["listnum"] = number[1].lstrip("0") or "0"
 
 
-def _count_padded(text: str, records: list[Record]) -> int:
-    """The rows with spaces round a cell, which `parse_rows` has already removed."""
-    delimiter, lines = find_delimiter(text), text.split("\n")
-    raw = (_QUOTED.sub(_masked, lines[row.line - 1]).split(delimiter) for row, _ in records)
-    return sum(any(cell != cell.strip() for cell in cells) for cells in raw)
-
-
-def _masked(quoted: re.Match[str]) -> str:
-    inside = quoted[0][1:-1]
-    return "_" if inside == inside.strip() else "_ "
+def _padding_notices(rows: list[Row], delimiter: str) -> list[str]:
+    """Counts the rows with spaces round a cell, which the reader of tables has removed."""
+    written = (row.text.replace('"', "").split(delimiter) for row in rows if delimiter != " ")
+    padded = sum(
+        any(cell != cell.strip() and cell.strip() in row.cells for cell in cells)
+        for row, cells in zip(rows, written, strict=False)
+    )
+    return [f"Trimmed stray spaces in {counted(padded, 'row')}."] if padded else []
 
 
 def _is_aside(row: Row, header: Row) -> bool:
@@ -182,56 +180,44 @@ def _position(row: Row, fields: dict[str, str]) -> int:
     return natural(fields["itemnum"], "an itemnum", 10**9, row.place)
 
 
-def _from_lines(text: str) -> tuple[list[RawList], list[str]]:
-    every = list(enumerate(text.rstrip().split("\n"), start=1))
-    lines = {number: line for number, line in every if not _COMMENT.match(line)}
-    notices = []
-    if comments := len(every) - len(lines):
+def _from_lines(table: Table) -> tuple[list[RawList], list[str]]:
+    every = {row.line: row for row in table.rows()}
+    rows = [row for row in every.values() if not _COMMENT.match(row.text)]
+    _require_one_separator(rows, table.delimiter)
+    notices = _padding_notices(rows, table.delimiter)
+    if comments := len(every) - len(rows):
         notices.append(f"Skipped {counted(comments, 'comment line')}.")
-    separator = _separator(lines)
-    lists = [
-        RawList(f"line {number}", number, _items(line, separator, f"line {number}"))
-        for number, line in lines.items()
-    ]
-    if separator != " " and _is_headless_table([entry.items for entry in lists if entry.items]):
+    lists = [RawList(row.place, row.line, _items(row)) for row in rows]
+    if table.delimiter != " " and _is_headless_table([entry.items for entry in lists]):
         raise InputError("it looks like a row for each item, which needs a header: id,listnum,item")
     if single := [entry.name for entry in lists if len(entry.items) == 1]:
         notices.append(f"Read {counted(len(single), 'line')} as a single word: {listed(single)}.")
-    return lists, notices
+    blank = [n for n in range(min(every, default=0), max(every, default=0)) if n not in every]
+    return lists + [RawList(f"line {number}", number, []) for number in blank], notices
 
 
-def _items(line: str, separator: str, place: str) -> list[str]:
-    line = " ".join(line.split()) if separator == " " else line
-    try:
-        items = next(csv.reader([line + "\n"], delimiter=separator, skipinitialspace=True))
-    except csv.Error as error:
-        raise InputError(f"it is not valid CSV: {error}", place=place) from None
-    if items and items[-1].endswith("\n"):
-        raise InputError("a quotation mark is not closed on its line", place=place)
+def _items(row: Row) -> list[str]:
+    if any("\n" in cell for cell in row.cells):
+        raise InputError("a quotation mark is not closed on its line", place=row.place)
     # A spreadsheet pads the shorter lists with empty cells.
-    while items and not items[-1].strip():
-        items.pop()
-    return items
+    return list(row.cells[: max(index for index, cell in enumerate(row.cells) if cell) + 1])
 
 
-def _separator(lines: dict[int, str]) -> str:
-    """The mark that most lines have; a space if none has any."""
-    bare = {number: _QUOTED.sub("_", line.strip()) for number, line in lines.items()}
-    having = {mark: [n for n, line in bare.items() if mark in line] for mark in _MARKS + " "}
-    whole = "".join(bare.values())
-    best = max(_MARKS, key=lambda mark: (len(having[mark]), whole.count(mark)))
-    marked = set(having[best])
-    if not marked or (best == "\t" and marked.isdisjoint(having[" "]) and having[" "]):
-        best, marked = " ", set()
+def _require_one_separator(rows: list[Row], delimiter: str) -> None:
+    unsplit = {
+        row.place: QUOTED.sub("_", row.text.strip())
+        for row in rows
+        if delimiter == " " or len(row.cells) == 1
+    }
     for mark in ";,":
-        if strays := [number for number in having[mark] if number not in marked]:
-            cause = f"words are separated by {mark!r} here, but by {best!r} on other lines"
-            raise InputError(cause, place=f"line {strays[0]}")
-    spaced = [number for number in having[" "] if number not in marked]
-    if marked and len(spaced) > len(marked):
-        cause = f"words are separated by {best!r} here, but by spaces on line {spaced[0]}"
-        raise InputError(cause, place=f"line {min(marked)}")
-    return best
+        if strays := [place for place, line in unsplit.items() if mark in line]:
+            cause = f"words are separated by {mark!r} here, but by {delimiter!r} on other lines"
+            raise InputError(cause, place=strays[0])
+    split = [row.place for row in rows if row.place not in unsplit]
+    spaced = [place for place, line in unsplit.items() if " " in line]
+    if split and len(spaced) > len(split):
+        cause = f"words are separated by {delimiter!r} here, but by spaces on {spaced[0]}"
+        raise InputError(cause, place=split[0])
 
 
 def _is_headless_table(rows: list[list[str]]) -> bool:

@@ -1,6 +1,5 @@
 """Lists of words: SNAFU's CSV, or one list a line. Every change to them is counted in a notice."""
 
-import os
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
@@ -8,10 +7,12 @@ from dataclasses import dataclass
 from verified_spectral.common.errors import InputError
 from verified_spectral.common.files import PathLike
 from verified_spectral.common.wording import counted
-from verified_spectral.formats.tables import read_rows
-from verified_spectral.formats.text import listed, naming, read_text
+from verified_spectral.formats.cells import unguarded
+from verified_spectral.formats.options import reading_options
+from verified_spectral.formats.source import Source
+from verified_spectral.formats.tables import Table
+from verified_spectral.formats.text import listed, naming
 from verified_spectral.invite.lists.layouts import RawList, Selection, folded, parse_lists
-from verified_spectral.invite.lists.writing import unguarded
 
 # The likelihood of a list takes time cubic, and memory quadratic, in its length.
 MAX_LIST_LENGTH = 2_000
@@ -39,17 +40,26 @@ def read_lists(
     group: str | Iterable[str] = (),
     spelling: PathLike | None = None,
     words: Iterable[str] = (),
+    encoding: str | None = None,
 ) -> WordLists:
     """Reads lists, in lower case and without repeats.
 
-    `spelling` is a file of rows `correct,incorrect`. `words` are a model's own: an item that is
-    one of them, in any letter case, takes its spelling.
+    Args:
+        path: SNAFU's CSV, or a file with one list a line.
+        category, group: Keep only the rows that have one of these.
+        spelling: A file of rows `correct,incorrect`.
+        words: A model's own. An item that is one of them, in any letter case, takes its spelling.
+        encoding: The encoding of both files; by default it is detected.
     """
-    tidy = _Tidier({} if spelling is None else _read_spelling(spelling), words)
+    with reading_options(encoding=encoding):
+        source, spellings = Source(path), None if spelling is None else Source(spelling)
+    with naming(spelling):
+        tidy = _Tidier(_read_spelling(spellings) if spellings else {}, words)
     with naming(path):
-        raw, notices = parse_lists(read_text(path), Selection(_names(category), _names(group)))
+        raw, notices = parse_lists(source, Selection(_names(category), _names(group)))
         lists = [RawList(r.name, r.participant, [tidy(item) for item in r.items]) for r in raw]
-        return _cleaned(lists, [*notices, *tidy.notices()], os.fspath(path))
+        decoding = [notice for file in (source, spellings) if file for notice in file.notices]
+        return _cleaned(lists, [*decoding, *notices, *tidy.notices()], source.name)
 
 
 def as_word_lists(
@@ -121,10 +131,10 @@ def _cleaned(raw: list[RawList], notices: list[str], source: str | None) -> Word
     )
 
 
-def _read_spelling(path: PathLike) -> dict[str, list[str]]:
+def _read_spelling(source: Source) -> dict[str, list[str]]:
     """Each misspelling's corrections, in the order of the file."""
     corrections: dict[str, list[str]] = {}
-    rows = [row for row in read_rows(path) if not row.cells[0].startswith("#")]
+    rows = [row for row in Table(source, otherwise=" ").rows() if not row.cells[0].startswith("#")]
     columns, width = [0, 1], 2
     header = [folded(cell) for cell in rows[0].cells] if rows else []
     if {"correct", "incorrect"} <= set(header):
@@ -133,12 +143,12 @@ def _read_spelling(path: PathLike) -> dict[str, list[str]]:
     for row in rows:
         if len(row.cells) <= max(columns) or not row.cells[columns[0]] or any(row.cells[width:]):
             cause = f"expected a row correct,incorrect, found {listed(row.cells)}"
-            raise InputError(cause, file=path, place=row.place)
+            raise InputError(cause, place=row.place)
         correct, incorrect = (folded(row.cells[column]) for column in columns)
         if incorrect:
             corrections.setdefault(incorrect, []).append(correct)
     if not corrections:
-        raise InputError("it has no row correct,incorrect", file=path)
+        raise InputError("it has no row correct,incorrect")
     return corrections
 
 
