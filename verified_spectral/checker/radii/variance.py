@@ -5,6 +5,7 @@ Shows: t²·E‖Ĥ − h‖²_F ≤ (B + √(B² + ϱt² + at + e))², from any 
 """
 
 from dataclasses import dataclass
+from functools import reduce
 
 from flint import arb, arb_mat, fmpq
 
@@ -82,7 +83,4 @@ def _covariances(poisson: Poisson) -> arb_mat:
                 later += vector
         by_lag[0] += (direct + 2 * backward.apply(word[:1], later)) * count
         by_lag[size] -= future * pull
-    total = by_lag.pop()
-    while by_lag:
-        total = by_lag.pop() + poisson.kernel * total
-    return total
+    return reduce(lambda total, terms: terms + poisson.kernel * total, reversed(by_lag))

@@ -9,7 +9,7 @@ import numpy as np
 from flint import fmpq, nmod_mat
 from numpy.typing import NDArray
 
-from verified_spectral.checker.inputs.model import Model
+from verified_spectral.checker import Model
 
 Residues = NDArray[np.int64]
 

@@ -4,8 +4,7 @@ import numpy as np
 from flint import arb_mat
 
 from verified_spectral.automata.minimisation import forward_span, mirrored
-from verified_spectral.checker.inputs.model import Model
-from verified_spectral.checker.inputs.parsing import Node
+from verified_spectral.checker import Model, Node
 from verified_spectral.checker.learning.rank import PURPOSE as RANK_PURPOSE
 from verified_spectral.checker.learning.rank import rank_bound
 from verified_spectral.checker.learning.singular_values import (

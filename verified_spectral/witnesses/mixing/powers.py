@@ -7,10 +7,10 @@ from itertools import islice
 import numpy as np
 from flint import fmpq, fmpq_mat
 
+from verified_spectral.checker import Model
 from verified_spectral.checker.arithmetic.budget import Budget, TooMuchWork
 from verified_spectral.checker.arithmetic.costs import MEDIUM_SCALE, SMALL_SCALE, power_step
 from verified_spectral.checker.inputs.limits import MAX_LENGTH
-from verified_spectral.checker.inputs.model import Model
 from verified_spectral.checker.mixing.powers import least_overlap
 from verified_spectral.core.matrices import FloatArray, float_matrix
 from verified_spectral.witnesses.radii.poisson import fundamental, midpoint

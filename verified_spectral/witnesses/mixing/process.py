@@ -6,11 +6,9 @@ from dataclasses import dataclass
 from verified_spectral.automata import Automaton
 from verified_spectral.automata.minimisation import minimise
 from verified_spectral.automata.structure import source_indices
-from verified_spectral.checker import precision
+from verified_spectral.checker import Node, Query, precision
 from verified_spectral.checker.arithmetic.graph import closed_classes, period
 from verified_spectral.checker.inputs.model import Model, apply, dot
-from verified_spectral.checker.inputs.parsing import Node
-from verified_spectral.checker.inputs.query import Query
 from verified_spectral.checker.mixing.geometry import Geometry
 from verified_spectral.checker.mixing.process import geometry_of
 from verified_spectral.common.errors import InputError

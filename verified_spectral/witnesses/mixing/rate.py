@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from flint import fmpq
 
-from verified_spectral.checker.inputs.query import Query
+from verified_spectral.checker import Query
 from verified_spectral.checker.radii.poisson import Falling
 from verified_spectral.checker.radii.theorem3 import Theorem3
 from verified_spectral.common.arguments import exact

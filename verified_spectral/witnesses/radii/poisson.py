@@ -4,10 +4,9 @@ from dataclasses import dataclass
 
 from flint import arb, arb_mat, fmpq, fmpz
 
-from verified_spectral.checker import precision
+from verified_spectral.checker import Model, precision
 from verified_spectral.checker.arithmetic import costs
 from verified_spectral.checker.arithmetic.balls import column, identity, largest, row
-from verified_spectral.checker.inputs.model import Model
 from verified_spectral.witnesses.search import Search, Witness
 
 # The residual is about 10^-DECIMALS, and its root is a floor under the variance radius.

@@ -9,12 +9,7 @@ from verified_spectral.automata.coupling import couple
 from verified_spectral.automata.environment import Environment
 from verified_spectral.automata.policy import Policy
 from verified_spectral.automata.step_model import conditional_document
-from verified_spectral.checker import precision
-from verified_spectral.checker.arithmetic.budget import TooMuchWork
-from verified_spectral.checker.inputs.environment import Coupling
-from verified_spectral.checker.inputs.model import Model
-from verified_spectral.checker.inputs.parsing import Node
-from verified_spectral.checker.inputs.query import Query
+from verified_spectral.checker import Coupling, Model, Node, Query, TooMuchWork, precision
 from verified_spectral.checker.radii.rule import Inputs
 from verified_spectral.checker.radii.theorem6 import KAPPA_EPSILON, targets_of
 from verified_spectral.checker.radii.windows import Labels

@@ -2,7 +2,7 @@
 
 from verified_spectral.automata import Automaton
 from verified_spectral.automata.automaton import model_document
-from verified_spectral.checker.inputs.query import Query
+from verified_spectral.checker import Query
 from verified_spectral.checker.scenarios.strings import endless_classes
 from verified_spectral.core.weighted import model_of, origin_of
 from verified_spectral.witnesses.document import Certified, certified, query_document
