@@ -1,5 +1,6 @@
 """The constants of the radii against their definitions, for good and for poor witnesses."""
 
+from dataclasses import astuple
 from fractions import Fraction
 from functools import reduce
 from itertools import product
@@ -159,6 +160,10 @@ def test_the_martingale_constants_are_those_of_the_specification(seed):
     assert exact(found.average.span) == max(psi.values()) - min(psi.values())
     assert 0 <= exact(found.average.mean) - max(averages) < 1e-20
     assert 0 <= exact(found.average.noise) - max(noises) < 1e-20
+    if len(pairs) > 1:
+        with precision(128):
+            vast = derive_martingale(inputs, Node({"psi": ["1e999"] + [0] * (len(pairs) - 1)}))
+        assert astuple(vast.average) == (found.largest_variance, 0, 0)
 
 
 def root(square):
