@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from verified_spectral.automata import Basis as Basis
     from verified_spectral.automata.policy import Policy as Policy
     from verified_spectral.common.errors import InputError as InputError
+    from verified_spectral.comparison.models import compare as compare
     from verified_spectral.formats import load as load
 
 # Imported on first use, so that `--help` and `check` load no solver and no compiler.
@@ -27,6 +28,7 @@ _HOME = {
     "audit": "auditing",
     "certify": "api.certification",
     "check": "api.checking",
+    "compare": "comparison.models",
     "hankel": "api.sequences",
     "learn": "api.sequences",
     "load": "formats",

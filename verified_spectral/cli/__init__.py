@@ -14,6 +14,7 @@ _COMMANDS = {
     "learn": "Learn an automaton from a trajectory.",
     "score": "Give the log-likelihood of data under a model.",
     "audit": "Set a learner, or data, against the certified radius.",
+    "compare": "Decide whether two models are the same process.",
     "invite": "Fit, score, simulate and audit the censored random walk.",
 }
 

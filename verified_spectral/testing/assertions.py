@@ -11,6 +11,7 @@ from verified_spectral.api.checking import check
 from verified_spectral.auditing import audit
 from verified_spectral.auditing.result import Audit, audit_sentence, deviation_table, result_table
 from verified_spectral.automata import Basis
+from verified_spectral.comparison.models import compare
 
 # pytest then points at the user's line, not at ours.
 __tracebackhide__ = True
@@ -55,6 +56,12 @@ def assert_certificate_holds(
     result = check(certificate, model=model, policy=policy, max_radius=max_radius)
     if not result:
         raise AssertionError(f"The certificate is rejected. {result.reason}.")
+
+
+def assert_equivalent(first: object, second: object) -> None:
+    """The two models, in any form that `load` takes, are exactly the same process."""
+    if not (result := compare(first, second)):
+        raise AssertionError("\n".join([str(result), *result.notices]))
 
 
 def _passed(result: Audit) -> Audit:
