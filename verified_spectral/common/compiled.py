@@ -1,11 +1,29 @@
 """The one decorator for hot loops. Importing this module loads numba."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast, overload
 
 import numba
+from numba.core.caching import FunctionCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class _Cache(FunctionCache):  # type: ignore[misc]
+    """numba's cache stops the program at a damaged file or a full disk. This one compiles."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # unpickling can raise anything
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: Any, code: Any) -> None:
+        with suppress(Exception):
+            super().save_overload(signature, code)
 
 
 @overload
@@ -27,10 +45,10 @@ def compiled(function: Any = None, /, *, reorder_sums: bool = False, inline: boo
     }
 
     def decorate(loop: Function) -> Function:
-        try:
-            return cast(Function, numba.njit(cache=True, **options)(loop))
-        except RuntimeError:
-            # Neither the installation nor the user's cache folder is writable.
-            return cast(Function, numba.njit(**options)(loop))
+        dispatcher = numba.njit(**options)(loop)
+        # It fails if neither the installation nor the user's cache folder is writable.
+        with suppress(RuntimeError):
+            dispatcher._cache = _Cache(loop)
+        return cast(Function, dispatcher)
 
     return decorate if function is None else decorate(function)
