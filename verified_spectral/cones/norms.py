@@ -13,6 +13,7 @@ from verified_spectral.cones.kinds import (
     inside,
     standardiser,
 )
+from verified_spectral.cones.restricted import Restricted
 from verified_spectral.cones.search.semidefinite.channels import ascend, split
 from verified_spectral.cones.solving import solve
 from verified_spectral.core.matrices import FloatArray
@@ -22,8 +23,10 @@ def beta_norm(cone: Cone, vector: ArrayLike) -> float:
     """‖v‖_β, the least r with −rβ ≤_K v ≤_K rβ."""
     import cvxpy as cp
 
-    change = standardiser(cone)
-    unit, scale = _scaled(change @ float_array(vector, "vector", cone.dimension))
+    change, column = standardiser(cone), float_array(vector, "vector", cone.dimension)
+    if isinstance(cone, Restricted):
+        return beta_norm(cone.inner, cone.inner_vector(column))
+    unit, scale = _scaled(change @ column)
     radius = cp.Variable()
     constraints = [inside(cone, radius * (change @ cone.final) + sign * unit) for sign in (1, -1)]
     return scale and scale * solve(cp.Problem(cp.Minimize(radius), constraints))
@@ -33,8 +36,10 @@ def dual_norm(cone: Cone, row: ArrayLike) -> float:
     """‖x‖_β,*, the largest x·v with ‖v‖_β ≤ 1."""
     import cvxpy as cp
 
-    change = standardiser(cone)
-    unit, scale = _scaled(np.linalg.solve(change.T, float_array(row, "row", cone.dimension)))
+    change, state = standardiser(cone), float_array(row, "row", cone.dimension)
+    if isinstance(cone, Restricted):
+        return dual_norm(cone.inner, cone.inner_row(state))
+    unit, scale = _scaled(np.linalg.solve(change.T, state))
     vector = cp.Variable(cone.dimension)
     constraints = [inside(cone, change @ cone.final + sign * vector) for sign in (1, -1)]
     return scale and scale * solve(cp.Problem(cp.Maximize(unit @ vector), constraints))
@@ -47,6 +52,8 @@ def induced_norm(cone: Cone, matrix: ArrayLike) -> tuple[float, float]:
     """
     change = standardiser(cone)
     operator = float_array(matrix, "matrix", cone.dimension, cone.dimension)
+    if isinstance(cone, Restricted):
+        return induced_norm(cone.inner, cone.inner_matrix(operator))
     if isinstance(cone, Semidefinite):
         unit, scale = _scaled(operator)
         low = scale * ascend(cone, unit, traceless=False)[0]

@@ -59,5 +59,6 @@ class Collection:
             witness = best.witness | {"probabilistic": second.cone_document()}
             # Together, the two may pass the work limit.
             with suppress(Malformed):
-                return Found(witness, notices, verify_cones(self._model, Node(witness), Budget()))
-        return Found(best.witness, notices, best.geometry)
+                geometry = verify_cones(self._model, Node(witness), Budget())
+                return Found(witness, notices, geometry, self._model)
+        return Found(best.witness, notices, best.geometry, self._model)

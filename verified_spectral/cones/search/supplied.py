@@ -19,6 +19,7 @@ from verified_spectral.cones.search.polyhedral.witness import Polytope, polytope
 from verified_spectral.cones.search.rational import pivot_columns, rows_of, written
 from verified_spectral.cones.search.semidefinite.witness import from_kraus, from_weights
 from verified_spectral.core.weighted import origin_of
+from verified_spectral.formats.models.kraus import MAX_KRAUS_ROWS
 
 Supplier = tuple[str, Callable[[], Candidate | None]]
 
@@ -99,8 +100,8 @@ def _kraus(node: Node, alphabet: tuple[str, ...], model: Dense) -> Supplier:
     fields = node.fields(*alphabet)
     lists = [fields[symbol].items() for symbol in alphabet]
     order = next((len(items[0].items()) for items in lists if items), 0)
-    if not 1 <= order <= 12:
-        node.fail("expected square matrices with 1 to 12 rows")
+    if not 1 <= order <= MAX_KRAUS_ROWS:
+        node.fail(f"expected square matrices with 1 to {MAX_KRAUS_ROWS} rows")
     operators = [[item.matrix(order, order) for item in items] for items in lists]
     return "the cone of the Kraus operators", partial(from_kraus, model, operators, order)
 

@@ -17,6 +17,7 @@ from verified_spectral.common.errors import InputError
 from verified_spectral.core.weighted import Origin, model_of
 from verified_spectral.formats.limits import MAX_CELLS
 from verified_spectral.formats.models.hmm import HMM_KEYS, hmm_automaton
+from verified_spectral.formats.models.kraus import kraus_automaton
 from verified_spectral.formats.models.normalisation import settled
 from verified_spectral.formats.models.rounding import Rounding
 
@@ -45,7 +46,7 @@ def is_certificate(document: Mapping[str, Any]) -> bool:
 
 def is_model(document: Mapping[str, Any]) -> bool:
     return "model" not in document and bool(
-        {"transitions", *HMM_KEYS} & {*map(_plain_key, document)}
+        {"transitions", "kraus", *HMM_KEYS} & {*map(_plain_key, document)}
     )
 
 
@@ -57,9 +58,14 @@ def document_automaton(
     fields = {_plain_key(key): value for key, value in document.items()}
     if len(fields) < len(document):
         raise InputError("a key appears both with and without a final underscore")
-    origin = Origin(annotations={key: plain(fields[key]) for key in ANNOTATIONS if key in fields})
+    is_quantum = "kraus" in fields and "transitions" not in fields
+    noted = [key for key in ANNOTATIONS if key in fields and not (is_quantum and key == "kraus")]
+    origin = Origin(annotations={key: plain(fields[key]) for key in noted})
     if "alphabet" in fields:
         require_symbols(fields["alphabet"])
+    if is_quantum:
+        require_keys(fields, (), ("alphabet", "initial"))
+        return kraus_automaton(fields, origin, rounding)
     if fields.keys() & set(HMM_KEYS):
         require_keys(fields, HMM_KEYS, ("alphabet",))
         _require_state_names(origin, fields["startprob"])

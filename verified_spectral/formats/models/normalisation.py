@@ -13,7 +13,9 @@ from verified_spectral.core.weighted import model_of, origin_of
 from verified_spectral.core.words import new_end_symbol
 from verified_spectral.formats.limits import MAX_WEIGHTS
 from verified_spectral.formats.models.hints import matrix_hint, sums
+from verified_spectral.formats.models.pure_states import softened
 from verified_spectral.formats.models.rounding import Rounding, is_nearly_one
+from verified_spectral.formats.models.signed import without_rounding
 
 
 def settled(automaton: Automaton, rounding: Rounding) -> Automaton:
@@ -24,7 +26,7 @@ def settled(automaton: Automaton, rounding: Rounding) -> Automaton:
         return normalised(automaton, rounding, _state_place)
     if _is_stopping(automaton):
         return restarted(automaton, rounding)
-    return automaton
+    return _signed(automaton, rounding)
 
 
 def normalised(
@@ -58,6 +60,21 @@ def restarted(automaton: Automaton, rounding: Rounding) -> Automaton:
     model = Model((*model.alphabet, end), model.initial, ones, (*model.transitions, restart), end)
     notice = f"The model stops. It is restarted after each string, with the end symbol {end!r}."
     return with_notices(_with_repairs(automaton, model, rounding), [notice])
+
+
+def _signed(automaton: Automaton, rounding: Rounding) -> Automaton:
+    automaton = _with_repairs(automaton, without_rounding(model_of(automaton), rounding), rounding)
+    if not rounding.repaired or not (soft := softened(model_of(automaton))):
+        return automaton
+    origin = origin_of(automaton)
+    annotations = {"cone": {"type": "lorentz", "J": soft.form}, **origin.annotations}
+    notice = (
+        f"Its states are pure, and rounding alone would make some word negative, so noise of "
+        f"{soft.noise:g} was mixed into each step. Kraus operators would need none."
+    )
+    return with_notices(
+        automaton_of(soft.model, replace(origin, annotations=annotations)), [notice]
+    )
 
 
 def with_notices(automaton: Automaton, notices: Iterable[str]) -> Automaton:

@@ -17,6 +17,7 @@ from verified_spectral.cones.search.rational import rounded, written
 from verified_spectral.cones.search.semidefinite.channels import ascend, channel_operator, split
 from verified_spectral.cones.solving import SolverError, solve
 from verified_spectral.core.matrices import FloatArray
+from verified_spectral.formats.models.kraus import choi_matrix
 
 # How many powers get a semidefinite program, by order; at order 2 the Frobenius bound is exact.
 _PROGRAMS = {3: 60, 4: 16, 5: 4, 6: 1}
@@ -25,10 +26,7 @@ _BITS = 36
 
 def from_kraus(model: Dense, operators: list[list[fmpq_mat]], order: int) -> "Densities | None":
     """The cone of ρ ↦ ΣKρKᵀ, if the model is that map, in its own basis or in another."""
-    chois = []
-    for symbol in operators:
-        flat = [matrix.transpose().entries() for matrix in symbol] or [[0] * order**2]
-        chois.append(fmpq_mat(flat).transpose() * fmpq_mat(flat))
+    chois = [choi_matrix(symbol, order) for symbol in operators]
     trace = column([int(i == j) for i, j in cells(order)])
     space = Space(model) if model.size == trace.nrows() else minimal_space(model)
     if space.size != trace.nrows():
