@@ -48,6 +48,14 @@ _length_option = click.option(
 @click.option(
     "--min-lists", type=COUNT, default=1, show_default=True, help="Leave out words in fewer lists."
 )
+@click.option("--words", metavar="FILE", help="Fix the vocabulary: a word a line.")
+@click.option(
+    "--bootstrap",
+    type=COUNT,
+    default=0,
+    metavar="N",
+    help="Resample the participants N times, for an interval on each exported edge.",
+)
 @click.option("--shrink", is_flag=True, help="Shrink towards word frequency.")
 @click.option("--penalty", type=float, metavar="C", help="[default: cross-validated]")
 @click.option(
@@ -67,6 +75,7 @@ def fit(
     category: tuple[str, ...],
     group: tuple[str, ...],
     spelling: str | None,
+    words: str | None,
     no_compare: bool,
     edges: str | None,
     graphml: str | None,
@@ -77,19 +86,25 @@ def fit(
     """Fit a chain to lists, and compare it with the baselines."""
     if not 0 <= min_weight <= 1:
         raise click.BadParameter("expected a number from 0 to 1", param_hint="--min-weight")
-    require_writable(out, edges, graphml, inputs=[lists, spelling])
+    require_writable(out, edges, graphml, inputs=[lists, spelling, words])
     from verified_spectral import invite
     from verified_spectral.invite import export
+    from verified_spectral.invite.lists.vocabulary import read_vocabulary
 
-    data = invite.read_lists(lists, category=category, group=group, spelling=spelling)
+    vocabulary = None if words is None else read_vocabulary(words)
+    data = invite.read_lists(
+        lists, category=category, group=group, spelling=spelling, words=vocabulary or ()
+    )
     with progress("Fitting", None) as advance:
-        fitted = invite.fit(data, compare=not no_compare, advance=advance, **settings)
+        fitted = invite.fit(
+            data, compare=not no_compare, words=vocabulary, advance=advance, **settings
+        )
     fitted.save(out)
     if edges is not None:
-        export.write_edge_list(edges, fitted.chain, min_weight)
+        export.write_edge_list(edges, fitted, min_weight)
     if graphml is not None:
-        export.write_graphml(graphml, fitted.chain, min_weight)
-    invite_output.print_fit(fitted, data, out=out, as_json=as_json)
+        export.write_graphml(graphml, fitted, min_weight)
+    invite_output.print_fit(fitted, data, out=out, min_weight=min_weight, as_json=as_json)
 
 
 @command.command()

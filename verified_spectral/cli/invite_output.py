@@ -25,9 +25,15 @@ _METHODS = {
 _MOST_ROWS = 20
 
 
-def print_fit(fitted: "Fit", data: "WordLists", *, out: str, as_json: bool) -> None:
+def print_fit(
+    fitted: "Fit", data: "WordLists", *, out: str, min_weight: float, as_json: bool
+) -> None:
     print_notices(fitted.notices)
     words, lists, people = len(fitted.chain.words), len(data.lists), len(set(data.participants))
+    # Without --min-weight, an edge is strong if it beats a uniform choice of the next word.
+    level = min_weight or 1 / (words - 1)
+    strong = fitted.chain.matrix >= level
+    firm = fitted.intervals and int((strong & (fitted.intervals.low >= level)).sum())
     if as_json:
         print_json(
             {
@@ -36,6 +42,8 @@ def print_fit(fitted: "Fit", data: "WordLists", *, out: str, as_json: bool) -> N
                 "participants": people,
                 "penalty": fitted.penalty,
                 "held_out": {name: asdict(row) for name, row in fitted.held_out.items()} or None,
+                "bootstrap": fitted.intervals
+                and {"min_weight": level, "edges": int(strong.sum()), "firm_edges": firm},
                 "notices": list(fitted.notices),
             }
         )
@@ -44,6 +52,11 @@ def print_fit(fitted: "Fit", data: "WordLists", *, out: str, as_json: bool) -> N
         f"Fitted {words:,} words to {counted(lists, 'list')} by {counted(people, 'participant')}, "
         f"with C = {fitted.penalty:g}, and wrote {out}."
     )
+    if fitted.intervals:
+        print_sentence(
+            f"Of the {counted(int(strong.sum()), 'edge')} of probability {level:.3g} or more, "
+            f"{firm:,} stay that strong over their whole 95% bootstrap interval."
+        )
     if not fitted.held_out:
         return
     own = fitted.held_out["invite"]

@@ -8,34 +8,42 @@ import numpy as np
 
 from verified_spectral.common.files import PathLike, write_text
 from verified_spectral.formats.cells import csv_text
-from verified_spectral.invite.chain import Chain
+from verified_spectral.core.matrices import FloatArray
+from verified_spectral.invite.fitting import Fit
 
 _GRAPHML = "http://graphml.graphdrawing.org/xmlns"
 # XML 1.0 cannot hold most of these even as references, and parsers rewrite a carriage return.
 _NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-def edges(chain: Chain, min_weight: float) -> Iterator[tuple[int, int, float]]:
-    """Word by word, the strongest edge first."""
-    for source, row in enumerate(chain.matrix):
+def edge_columns(fitted: Fit) -> dict[str, FloatArray]:
+    """What is exported of each edge, by name."""
+    ends = {} if fitted.intervals is None else fitted.intervals._asdict()
+    return {"weight": fitted.chain.matrix, **ends}
+
+
+def edges(fitted: Fit, min_weight: float) -> Iterator[tuple[int, int, list[float]]]:
+    """Word by word, the strongest edge first, each with its `edge_columns`."""
+    columns = edge_columns(fitted).values()
+    for source, row in enumerate(fitted.chain.matrix):
         for target in np.argsort(-row, kind="stable").tolist():
             if row[target] > 0 and row[target] >= min_weight:
-                yield source, target, float(row[target])
+                yield source, target, [float(column[source, target]) for column in columns]
 
 
-def write_edge_list(path: PathLike, chain: Chain, min_weight: float) -> None:
-    words = chain.words
-    rows = [(words[i], words[j], weight) for i, j, weight in edges(chain, min_weight)]
-    write_text(path, csv_text([("source", "target", "weight"), *rows]))
+def write_edge_list(path: PathLike, fitted: Fit, min_weight: float) -> None:
+    words = fitted.chain.words
+    rows = [(words[i], words[j], *values) for i, j, values in edges(fitted, min_weight)]
+    write_text(path, csv_text([("source", "target", *edge_columns(fitted)), *rows]))
 
 
-def write_graphml(path: PathLike, chain: Chain, min_weight: float) -> None:
-    add = ElementTree.SubElement
+def write_graphml(path: PathLike, fitted: Fit, min_weight: float) -> None:
+    add, chain, names = ElementTree.SubElement, fitted.chain, list(edge_columns(fitted))
     root = ElementTree.Element("graphml", xmlns=_GRAPHML)
     for name, owner, kind in (
         ("label", "node", "string"),
         ("initial", "node", "double"),
-        ("weight", "edge", "double"),
+        *((name, "edge", "double") for name in names),
     ):
         add(root, "key", {"id": name, "for": owner, "attr.name": name, "attr.type": kind})
     graph = add(root, "graph", edgedefault="directed")
@@ -43,9 +51,10 @@ def write_graphml(path: PathLike, chain: Chain, min_weight: float) -> None:
         node = add(graph, "node", id=f"n{state}")
         add(node, "data", key="label").text = _NOT_XML.sub(lambda c: ascii(c[0])[1:-1], word)
         add(node, "data", key="initial").text = repr(float(chain.initial[state]))
-    for source, target, weight in edges(chain, min_weight):
+    for source, target, values in edges(fitted, min_weight):
         edge = add(graph, "edge", source=f"n{source}", target=f"n{target}")
-        add(edge, "data", key="weight").text = repr(weight)
+        for name, value in zip(names, values, strict=True):
+            add(edge, "data", key=name).text = repr(value)
     ElementTree.indent(root, space=" ")
     body = ElementTree.tostring(root, encoding="unicode")
     write_text(path, f'<?xml version="1.0" encoding="UTF-8"?>\n{body}\n')

@@ -6,13 +6,20 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import astuple, dataclass
 from numbers import Real
 
+from verified_spectral.automata.step_model import checked_names
 from verified_spectral.common.arguments import whole
 from verified_spectral.common.display import Table, card
 from verified_spectral.common.errors import InputError
 from verified_spectral.common.files import PathLike
 from verified_spectral.common.wording import counted
-from verified_spectral.core.matrices import decimal_law
+from verified_spectral.core.matrices import FloatArray, decimal_law
 from verified_spectral.core.weighted import Origin
+from verified_spectral.invite.bootstrap import (
+    FEWEST_RESAMPLES,
+    Intervals,
+    bootstrap_intervals,
+    require_room,
+)
 from verified_spectral.invite.chain import MAX_WORDS, Chain, with_chain_origin
 from verified_spectral.invite.display import successor_table
 from verified_spectral.invite.estimators import first_item_law
@@ -44,6 +51,8 @@ class Fit:
     # By method: "invite", "rw_no_repeats", "rw" and "fe". Empty if no comparison was made.
     held_out: dict[str, HeldOut]
     notices: tuple[str, ...]
+    # None without `bootstrap`.
+    intervals: Intervals | None = None
 
     def save(self, path: PathLike) -> None:
         """Writes the chain as an ordinary model file."""
@@ -77,6 +86,8 @@ def fit(
     min_lists: int = 1,
     optimiser: str = "lbfgs",
     compare: bool = False,
+    words: Iterable[object] | None = None,
+    bootstrap: int = 0,
     seed: int = 0,
     advance: Callable[[int], None] | None = None,
 ) -> Fit:
@@ -90,7 +101,9 @@ def fit(
         min_lists: Words that are in fewer lists are left out.
         optimiser: "lbfgs" or "sgd".
         compare: Add the held-out losses of the baselines, by nested cross-validation.
-        seed: It fixes the folds, and the order of SGD.
+        words: The vocabulary, in this order, so that fits to different lists can be compared.
+        bootstrap: The number of resamples of the participants, which give `intervals`.
+        seed: It fixes the folds, the resamples and the order of SGD.
         advance: Called with 1 after each fit.
     """
     data = as_word_lists(lists, participants)
@@ -100,7 +113,13 @@ def fit(
     if penalty is not None and not (isinstance(penalty, Real) and 0 < penalty <= _MOST_PENALTY):
         raise InputError(f"must be above 0 and at most 1e12, found {penalty!r}", place="penalty")
     advance = advance or (lambda _: None)
-    words, notices = _vocabulary(data, min_lists)
+    if words is None:
+        words, notices = _vocabulary(data, min_lists)
+    else:
+        words, notices = _fixed_vocabulary(data, words, min_lists)
+        min_lists = 0
+    if bootstrap := whole(bootstrap, "bootstrap", least=0):
+        require_room(whole(bootstrap, "bootstrap", least=FEWEST_RESAMPLES), len(words))
     index = {word: state for state, word in enumerate(words)}
     batch = Batch.of([[index[word] for word in items if word in index] for items in data.lists])
     if not batch.starts(least=2).size:
@@ -123,6 +142,16 @@ def fit(
     penalty = float(penalty or _DEFAULT_PENALTY)
     estimate = method.estimate(batch, len(words), penalty)
     advance(1)
+
+    def refit(resample: Batch) -> FloatArray:
+        matrix = method.estimate(resample, len(index), chosen).matrix
+        advance(1)
+        return matrix
+
+    chosen, intervals = penalty, None
+    if bootstrap:
+        units = _units(data, notices)
+        intervals = bootstrap_intervals(refit, batch, units, resamples=bootstrap, seed=seed)
     if unconverged := unconverged + (not estimate.converged):
         notices.append(f"{counted(unconverged, 'fit')} stopped at the limit on iterations.")
 
@@ -136,7 +165,7 @@ def fit(
         f"{', shrunk towards word frequency' if shrink else ''}"
     )
     chain = with_chain_origin(chain, Origin(annotations={"description": description}))
-    return Fit(chain, penalty, held_out, (*data.notices, *notices))
+    return Fit(chain, penalty, held_out, tuple(dict.fromkeys([*data.notices, *notices])), intervals)
 
 
 def _vocabulary(data: WordLists, min_lists: int) -> tuple[list[str], list[str]]:
@@ -160,16 +189,40 @@ def _vocabulary(data: WordLists, min_lists: int) -> tuple[list[str], list[str]]:
     return words, [notice] if rare else []
 
 
+def _fixed_vocabulary(
+    data: WordLists, given: Iterable[object], min_lists: int
+) -> tuple[list[str], list[str]]:
+    if min_lists != 1:
+        raise InputError(
+            "it does not go with --words, which fixes the vocabulary", place="min_lists"
+        )
+    words = list(checked_names(given, "words"))
+    if not 2 <= len(words) <= MAX_WORDS:
+        raise InputError(f"expected 2 to {MAX_WORDS:,}, found {len(words):,}", place="words")
+    counts, notices = Counter(word for items in data.lists for word in items), []
+    if unused := [word for word in words if counts.pop(word, None) is None]:
+        notices.append(
+            f"No list has {len(unused):,} of the given words, so the data say nothing of what "
+            f"follows them: {commonest(Counter(unused))}."
+        )
+    if counts:
+        notices.append(
+            f"Left out {counted(len(counts), 'word')} not among the given ones "
+            f"({counted(counts.total(), 'item')}): {commonest(counts)}."
+        )
+    return words, notices
+
+
 def _units(data: WordLists, notices: list[str]) -> Sequence[Hashable]:
-    """What the folds keep together: a participant's lists, where there are enough participants."""
+    """What folds and resamples keep together: a participant's lists, where there are enough participants."""
     people = len(set(data.participants))
     if people >= _FEWEST_PARTICIPANTS:
         return data.participants
     if len(data.lists) < _FEWEST_PARTICIPANTS:
-        raise TooLittleData(f"it takes {_FEWEST_PARTICIPANTS} lists")
+        raise TooLittleData(f"it takes {_FEWEST_PARTICIPANTS} lists to split or resample them")
     notices.append(
-        f"With only {counted(people, 'participant')}, the folds are split by list. "
-        "Held-out losses then describe new lists by the same people."
+        f"With only {counted(people, 'participant')}, the data are split by list. "
+        "Held-out losses and intervals then describe new lists by the same people."
     )
     return range(len(data.lists))
 

@@ -35,7 +35,9 @@ def score(chain: Chain, data: WordLists) -> Scores:
     if unknown:
         notices.append(
             f"Left out {counted(len(unknown), 'unknown word')} "
-            f"({counted(unknown.total(), 'item')}): {commonest(unknown)}."
+            f"({counted(unknown.total(), 'item')}): {commonest(unknown)}. Fewer items score "
+            "higher, so this score is not comparable with one on other words; "
+            "`invite fit --words` gives models one vocabulary."
         )
     if short := sum(len(items) < 2 for items in known):
         notices.append(f"{counted(short, 'list')} had fewer than two known words, and scored 0.")
