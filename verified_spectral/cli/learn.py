@@ -108,11 +108,12 @@ def _document(learned: "Learned", data: "Data", bounds: "Confidence | None") -> 
         "suffixes": len(learned.basis.suffixes),
         "singular_values": learned.singular_values,
         "refined": tried is not None and tried.refined_loss is not None,
+        "ngram": tried is not None and tried.kept_ngram is not None,
         "held_out": tried
         and {
             "symbols": tried.symbols,
             "loss": tried.loss,
-            "repairs": tried.spectral_repairs if tried.refined_loss is None else 0,
+            "repairs": 0 if tried.refined_loss or tried.kept_ngram else tried.spectral_repairs,
             "spectral_rank": tried.spectral_rank,
             "spectral_loss": tried.spectral_loss,
             "ngram_order": tried.ngram.order,
@@ -157,13 +158,19 @@ def _print_validation(tried: "Validation", states: int, size: int) -> None:
     rows = [(spectral, f"{tried.spectral_loss:.5f}", f"{tried.spectral_repairs:,}")]
     if tried.refined_loss is not None:
         rows.insert(0, (f"refined, {counted(states, 'state')}", f"{tried.refined_loss:.5f}", "0"))
+    if kept := tried.kept_ngram:
+        rows.insert(0, (f"n-gram, n = {kept.order}", f"{kept.loss:.5f}", "0"))
     rows[0] = (f"{rows[0][0]} (written)", *rows[0][1:])
-    rows.append((f"best n-gram, n = {tried.ngram.order}", f"{tried.ngram.loss:.5f}", ""))
+    if kept != tried.ngram:
+        rows.append((f"best n-gram, n = {tried.ngram.order}", f"{tried.ngram.loss:.5f}", ""))
     rows.append(("uniform guess", f"{math.log(size):.5f}", ""))
     heading = f"on {counted(tried.symbols, 'held-out symbol')}"
     print_table([heading, "nats a symbol", "repaired predictions"], rows)
-    if round(tried.ngram.loss, 5) < round(tried.loss, 5):
-        print_sentence("\nThe n-gram predicts the held-out data better.")
+    if tried.ngram_is_better(tried.ngram):
+        print_sentence(
+            "\nThe n-gram predicts the held-out data better. It is written only if neither a "
+            "rank nor a basis is given, and it is not too large."
+        )
 
 
 def _print_confidence(bounds: "Confidence") -> None:

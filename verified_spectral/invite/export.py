@@ -33,7 +33,9 @@ def edges(fitted: Fit, min_weight: float) -> Iterator[tuple[int, int, list[float
 
 def write_edge_list(path: PathLike, fitted: Fit, min_weight: float) -> None:
     words = fitted.chain.words
-    rows = [(words[i], words[j], *values) for i, j, values in edges(fitted, min_weight)]
+    rows: list[list[str | float]] = [
+        [words[i], words[j], *values] for i, j, values in edges(fitted, min_weight)
+    ]
     write_text(path, csv_text([("source", "target", *edge_columns(fitted)), *rows]))
 
 

@@ -6,19 +6,26 @@ import numpy as np
 
 from verified_spectral.common.compiled import compiled
 from verified_spectral.core.matrices import FloatArray
+from verified_spectral.learning.selection import WORTHWHILE
 from verified_spectral.numerics.tally import MOST_COUNTERS, Tally, totals
 from verified_spectral.numerics.trajectories import IndexArray
 
 _HIGHEST_ORDER = 12
 # Witten–Bell smoothing gives a shorter context the weight of the number of different symbols seen
 # after the longer one. Each order takes the multiple of that which suits the held-out data best.
-_STRENGTHS = (0.25, 1, 4, 16, 64, 256)
+_STRENGTHS = tuple(4.0**power for power in range(-4, 5))
 
 
 class Baseline(NamedTuple):
-    # n: a symbol is predicted from the n − 1 before it.
-    order: int
+    """An n-gram, which predicts a symbol from the n − 1 before it."""
+
     loss: float
+    # That of the smoothing, for each order up to n.
+    strengths: tuple[float, ...]
+
+    @property
+    def order(self) -> int:
+        return len(self.strengths)
 
 
 class NgramCounter:
@@ -34,38 +41,44 @@ class NgramCounter:
         self._tally = Tally(size**self._order)
         self._carried = np.empty(0, dtype=np.int64)
 
-    def add(self, chunk: IndexArray) -> None:
+    def add(self, chunk: IndexArray, *, least_order: int = 1) -> None:
         self._tally.add(self._codes(chunk))
         self._carried = np.concatenate([self._carried, chunk[-self._order :]])[-self._order :]
-        while self._tally.is_full:
-            self._order -= 1
-            self._tally = self._at_order(self._order)
+        while self._tally.is_full and self._order > least_order:
+            self.shorten(self._order - 1)
 
-    def baseline(self, held_out: IndexArray) -> Baseline:
-        """The order with the least loss, in nats a symbol, on what follows the counted symbols."""
+    def baselines(self, held_out: IndexArray) -> list[Baseline]:
+        """Each order that beats all lower ones on what follows the counted symbols; best first."""
         wanted, repeats = np.unique(self._codes(held_out), return_counts=True)
         chances = np.full(len(wanted), 1 / self._size)
-        best = Baseline(0, np.inf)
+        found: list[Baseline] = []
+        strengths: tuple[float, ...] = ()
         for order in range(1, self._order + 1):
-            codes, counts = self._at_order(order).items()
+            codes, counts = self.at_order(order).items()
             grams = wanted % self._size**order
             contexts, visits = totals(codes // self._size, counts)
             _, variety = totals(codes // self._size, np.ones_like(counts))
             seen = _looked_up(codes, counts, grams)
             visited = _looked_up(contexts, visits, grams // self._size)
             varied = np.maximum(_looked_up(contexts, variety, grams // self._size), 1)
-            options = ((seen + s * varied * chances) / (visited + s * varied) for s in _STRENGTHS)
-            chances = max(options, key=lambda option: float(repeats @ np.log(option)))
-            loss = -float(repeats @ np.log(chances)) / len(held_out)
-            if loss < best.loss - 1 / len(held_out):
-                best = Baseline(order, loss)
-        return best
+            options = {
+                s: (seen + s * varied * chances) / (visited + s * varied) for s in _STRENGTHS
+            }
+            loss, strength = min((-float(repeats @ np.log(p)), s) for s, p in options.items())
+            chances, strengths = options[strength], (*strengths, strength)
+            if not found or loss < found[0].loss * len(held_out) - WORTHWHILE:
+                found.insert(0, Baseline(loss / len(held_out), strengths))
+        return found
+
+    def shorten(self, order: int) -> None:
+        """Forgets all longer n-grams."""
+        self._order, self._tally = order, self.at_order(order)
 
     def _codes(self, chunk: IndexArray) -> IndexArray:
         piece = np.concatenate([self._carried, chunk])
         return _gram_codes(piece, self._size, self._order, self._end)[len(self._carried) :]
 
-    def _at_order(self, order: int) -> Tally:
+    def at_order(self, order: int) -> Tally:
         codes, counts = self._tally.items()
         return Tally.of(self._size**order, codes % self._size**order, counts)
 

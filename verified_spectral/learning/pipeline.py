@@ -1,7 +1,7 @@
 """From a sample to a model, in one pass over the data and in bounded memory."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -11,9 +11,11 @@ from verified_spectral.common.errors import InputError
 from verified_spectral.core.basis import Basis
 from verified_spectral.learning.estimators import Estimator, FrequentWords, GivenBasis, restarting
 from verified_spectral.learning.ngram import Baseline, NgramCounter
+from verified_spectral.learning.ngram_automaton import ngram_automaton
 from verified_spectral.learning.refinement import probabilistic_automaton
 from verified_spectral.learning.sample import Sample
 from verified_spectral.learning.selection import (
+    WORTHWHILE,
     HeldOut,
     best_candidate,
     best_refinement,
@@ -41,10 +43,18 @@ class Validation:
     # None unless the refined model was kept.
     refined_loss: float | None
     ngram: Baseline
+    # The n-gram that was kept, if it beat both. It is `ngram` unless that is too large.
+    kept_ngram: Baseline | None = None
 
     @property
     def loss(self) -> float:
+        if self.kept_ngram is not None:
+            return self.kept_ngram.loss
         return self.spectral_loss if self.refined_loss is None else self.refined_loss
+
+    def ngram_is_better(self, ngram: Baseline) -> bool:
+        """A gain within the noise of the held-out data is a tie, which the fewer states win."""
+        return (self.loss - ngram.loss) * self.symbols > WORTHWHILE
 
 
 @dataclass(frozen=True)
@@ -100,8 +110,10 @@ def _validated(
             tail.append(rest)
         position += len(chunk)
     held_out = HeldOut(np.concatenate(tail), sample.end)
-    baseline = ngrams.baseline(held_out.symbols)
-    del ngrams, tail
+    baselines = ngrams.baselines(held_out.symbols)
+    ngrams.shorten(baselines[0].order)
+    ngrams.add(held_out.symbols, least_order=baselines[0].order)
+    del tail
 
     best = best_candidate(estimator, held_out, rank, most_rank)
     for chunk in in_chunks(held_out.symbols):
@@ -120,8 +132,16 @@ def _validated(
     count = len(held_out.symbols)
     refined_loss = None if refinement is None else refinement.loss / count
     validation = Validation(
-        count, best.rank, best.loss / count, best.repairs, refined_loss, baseline
+        count, best.rank, best.loss / count, best.repairs, refined_loss, baselines[0]
     )
+    # A rank or a basis asks for the spectral model.
+    for baseline in (
+        filter(validation.ngram_is_better, baselines) if rank is None and basis is None else ()
+    ):
+        if ngram := ngram_automaton(ngrams, baseline.strengths, sample.alphabet, sample.end):
+            automaton = ngram
+            validation = replace(validation, refined_loss=None, kept_ngram=baseline)
+            break
     return Learned(automaton, estimator.basis(best.choice), _leading(final, best.rank), validation)
 
 

@@ -17,7 +17,7 @@ _PATIENCE = 5
 _MOST_WEIGHTS = 500_000
 # The nats in all that more states must gain on the held-out data. By Markov's inequality on the
 # likelihood ratio, a model gains that much over the true one with probability e⁻⁴ at most.
-_WORTHWHILE = 4.0
+WORTHWHILE = 4.0
 _REFINED_SIZES = 3
 
 
@@ -77,7 +77,7 @@ def best_candidate(
         least, failures = float("inf"), 0
         for rung in sorted({min(rung, factorisation.rank) for rung in _RANKS}):
             candidates.append(judged(choice, rung))
-            failures = 0 if candidates[-1].loss < least - _WORTHWHILE else failures + 1
+            failures = 0 if candidates[-1].loss < least - WORTHWHILE else failures + 1
             least = min(least, candidates[-1].loss)
             if failures == _PATIENCE:
                 break
@@ -90,7 +90,7 @@ def best_candidate(
 
 
 def _simplest(candidates: list[Candidate]) -> Candidate:
-    enough = min(candidate.loss for candidate in candidates) + _WORTHWHILE
+    enough = min(candidate.loss for candidate in candidates) + WORTHWHILE
     return min((c for c in candidates if c.loss <= enough), key=lambda c: (c.rank, c.loss))
 
 
@@ -102,15 +102,15 @@ def best_refinement(
     It may need more states than the rank, so half as many again are tried while that helps.
     """
     best: Refinement | None = None
-    states, to_beat = spectral.rank, spectral.loss + _WORTHWHILE
+    states, to_beat = spectral.rank, spectral.loss + WORTHWHILE
     previous = float("inf")
     for _ in range(_REFINED_SIZES):
         counts = refined(spectral.weights, states, training, held_out.end)
         loss, prior = min((held_out.judge(counts.weights(p))[0], p) for p in PRIORS)
         if loss < to_beat:
             best = Refinement(counts, prior, loss)
-        if loss > previous - _WORTHWHILE or states == most_states:
+        if loss > previous - WORTHWHILE or states == most_states:
             break
-        previous, to_beat = loss, min(to_beat, loss, spectral.loss) - _WORTHWHILE
+        previous, to_beat = loss, min(to_beat, loss, spectral.loss) - WORTHWHILE
         states = min(most_states, (3 * states + 1) // 2)
     return best

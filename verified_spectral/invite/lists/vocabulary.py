@@ -4,7 +4,8 @@ import csv
 
 from verified_spectral.common.errors import InputError
 from verified_spectral.common.files import PathLike
-from verified_spectral.formats.text import content_lines, naming, read_text
+from verified_spectral.formats.source import Source
+from verified_spectral.formats.text import content_lines, naming
 from verified_spectral.invite.lists.layouts import folded
 from verified_spectral.invite.lists.writing import unguarded
 
@@ -15,7 +16,7 @@ def read_vocabulary(path: PathLike) -> list[str]:
     """The different words in their order, in the lower case that lists are given."""
     words = []
     with naming(path):
-        for number, line in content_lines(read_text(path)):
+        for number, line in content_lines(Source(path).text()):
             cells = [cell for cell in next(csv.reader([line[:10_000]])) if cell.strip()]
             if len(cells) > 1:
                 cause = "expected one word; put one that has a comma in quotation marks"
