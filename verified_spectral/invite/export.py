@@ -7,8 +7,8 @@ from xml.etree import ElementTree
 import numpy as np
 
 from verified_spectral.common.files import PathLike, write_text
-from verified_spectral.formats.cells import csv_text
 from verified_spectral.core.matrices import FloatArray
+from verified_spectral.formats.cells import csv_text
 from verified_spectral.invite.fitting import Fit
 
 _GRAPHML = "http://graphml.graphdrawing.org/xmlns"

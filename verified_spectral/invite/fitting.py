@@ -214,7 +214,7 @@ def _fixed_vocabulary(
 
 
 def _units(data: WordLists, notices: list[str]) -> Sequence[Hashable]:
-    """What folds and resamples keep together: a participant's lists, where there are enough participants."""
+    """What folds and resamples keep together: a participant, if there are enough of them."""
     people = len(set(data.participants))
     if people >= _FEWEST_PARTICIPANTS:
         return data.participants
