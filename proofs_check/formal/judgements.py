@@ -16,7 +16,7 @@ from flint import fmpq
 from proofs_check.formal.build import checker_program
 from verified_spectral.common.errors import InputError
 from verified_spectral.common.files import PathLike
-from verified_spectral.formats.text import read_text
+from verified_spectral.formats.source import Source
 
 # The checker holds the text as a list, at 24 bytes for each of its bytes.
 MAX_BYTES = 32_000_000
@@ -77,7 +77,7 @@ def judge_file(path: PathLike, notify: Callable[[str], object] | None = None) ->
         path: The file.
         notify: Receives a sentence if the checker must be built first.
     """
-    text = read_text(path)
+    text = Source(path).text()
     [judgement] = judge_all(checker_program(notify), [text])
     if isinstance(judgement, InputError):
         raise judgement.in_file(path)

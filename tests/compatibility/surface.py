@@ -33,6 +33,7 @@ COMMANDS = """
 certify sticky --target-error 0.01 --out c.json
 certify tiger --prefix-length 1 --suffix-length 1
 check c.json
+compare sticky sticky
 simulate sticky --length 5000 --out x.txt
 learn x.txt --rank 2 --assume-sum-mu 10 --out m.json
 score m.json x.txt
@@ -78,6 +79,7 @@ def python_surface():
     certificate = vs.certify("coin")
     results = {
         "check()": vs.check(certificate),
+        "compare()": vs.compare("coin", "coin"),
         "audit()": vs.audit("coin", runs=1, length=10),
         "load('tiger')": vs.load("tiger"),
     }

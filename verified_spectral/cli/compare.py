@@ -4,6 +4,7 @@ import click
 
 from verified_spectral.cli.options import json_option, seed_option
 from verified_spectral.cli.output import print_json, print_notices, print_sentence, progress
+from verified_spectral.cli.reading_options import encoding_option
 from verified_spectral.cli.running import Exit
 from verified_spectral.comparison.models import compare
 
@@ -11,6 +12,7 @@ from verified_spectral.comparison.models import compare
 @click.command("compare")
 @click.argument("first", metavar="MODEL")
 @click.argument("second", metavar="MODEL")
+@encoding_option
 @seed_option
 @json_option
 def command(first: str, second: str, seed: int, as_json: bool) -> Exit:

@@ -81,7 +81,9 @@ class Comparison:
         return "\n".join(lines)
 
 
-def compare(first: object, second: object, *, seed: int = 0) -> Comparison:
+def compare(
+    first: object, second: object, *, seed: int = 0, encoding: str | None = None
+) -> Comparison:
     """Decides exactly whether two models, each from its own start, give every word one weight.
 
     Symbols are matched by name, and one that a model lacks has weight 0 there.
@@ -89,8 +91,10 @@ def compare(first: object, second: object, *, seed: int = 0) -> Comparison:
     Args:
         first, second: Anything that `load` takes: two automata, environments or policies.
         seed: The seed of the simulation that estimates how fast different models diverge.
+        encoding: The encoding of the text files; by default it is detected.
     """
-    models, seed = (load(first), load(second)), whole(seed, "seed", least=0)
+    models = load(first, encoding=encoding), load(second, encoding=encoding)
+    seed = whole(seed, "seed", least=0)
     kinds = [type(model).__name__.lower() for model in models]
     if kinds[0] != kinds[1]:
         raise InputError(f"the first model is of the kind {kinds[0]}, and the second {kinds[1]}")
