@@ -163,18 +163,20 @@ Definition theorem2_statement : Prop :=
   geometric (mu_le a) C theta -> In uv (entries B) -> (length (entry_word uv) <= L)%nat ->
   is_entry_radius a B t uv delta (entry_radius L C theta t delta).
 
+(** P(‖Ĥ − H̄_t‖₂ ≥ r) ≤ δ. This is a little more than [is_radius], and is how the paper puts it. *)
+Definition is_strict_radius a (B : basis) (t : nat) (delta r : R) : Prop :=
+  Prob a (horizon B t) (fun w => forall less, less < r -> error_exceeds a B t less w) <= delta.
+
 (** spectral.theorem3: Theorem 3, with any upper bound m on the mass. *)
 Definition theorem3_statement : Prop :=
   forall a B t delta C theta m,
   probabilistic a -> valid_basis a B -> (1 <= t)%nat -> 0 < delta < 1 ->
   geometric (mu_le a) C theta -> mass a B t <= m ->
-  is_radius a B t delta (theorem3_radius B m C theta t delta).
+  is_strict_radius a B t delta (theorem3_radius B m C theta t delta).
 
-(** project.sharpened: the radius with any upper bound m on the mass, and N is such a bound. *)
-Definition sharpened_statement : Prop :=
-  forall a B t delta total,
-  probabilistic a -> valid_basis a B -> (1 <= t)%nat -> 0 < delta < 1 ->
-  sum_mu_le (mu_le a) total ->
+(** The sharpened radius holds with any upper bound m on the mass, and N is such a bound. *)
+Definition sharpened_from_sum a (mu : nat -> R -> Prop) : Prop :=
+  forall B t delta total, valid_basis a B -> (1 <= t)%nat -> 0 < delta < 1 -> sum_mu_le mu total ->
   mass a B t <= INR (length_pairs B) /\
   forall m, mass a B t <= m -> is_radius a B t delta (sharpened_radius B m total t delta).
 
@@ -223,4 +225,9 @@ Definition theorem5_statement : Prop :=
   forall a K B t delta C theta m,
   backward_cone a K -> valid_basis a B -> (1 <= t)%nat -> 0 < delta < 1 ->
   geometric (cone_mu_le a K) C theta -> mass a B t <= m ->
-  is_radius a B t delta (theorem3_radius B m C theta t delta).
+  is_strict_radius a B t delta (theorem3_radius B m C theta t delta).
+
+(** project.sharpened, for probabilistic and for signed automata. *)
+Definition sharpened_statement : Prop :=
+  (forall a, probabilistic a -> sharpened_from_sum a (mu_le a)) /\
+  (forall a K, backward_cone a K -> sharpened_from_sum a (cone_mu_le a K)).

@@ -156,8 +156,8 @@ Example theorem3_example : is_radius repeater short_words t (1 / 20) 0.09.
 Proof.
   apply (is_radius_mono _ _ _ _ (theorem3_radius short_words 4 1 (1 / 2) t (1 / 20)) _ Hstochastic).
   - eapply Rle_trans; [apply (long_theorem3_radius _ 2); [|apply sqrt_le_square]|]; lra.
-  - apply theorem3; auto using repeater_probabilistic, repeater_geometric, long_positive, long_mass.
-    lra.
+  - apply strict_is_radius, theorem3;
+      auto using repeater_probabilistic, repeater_geometric, long_positive, long_mass. lra.
 Qed.
 
 Example sharpened_example : is_radius repeater short_words t (1 / 20) 0.04.
@@ -168,6 +168,7 @@ Proof.
       by (apply sqrt_le_square; simpl; lra).
     assert (Hroot : sqrt (INR 8) <= 3) by (apply sqrt_le_square; simpl; lra).
     pose proof long_deviation. change (INR 2) with 2 in *. nra.
-  - apply sharpened; auto using repeater_probabilistic, repeater_sum, long_positive, long_mass. lra.
+  - apply (proj1 sharpened _ repeater_probabilistic);
+      auto using repeater_sum, long_positive, long_mass. lra.
 Qed.
 End Long.

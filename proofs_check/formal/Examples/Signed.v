@@ -87,6 +87,6 @@ Proof.
   assert (Hsymbols : (2 <= nsymbols spinner)%nat) by (cbn; lia).
   apply is_radius_mono with (theorem3_radius short_words 4 1 (19 / 20) t (1 / 20)); [assumption| |].
   - eapply Rle_trans; [apply (long_theorem3_radius t Hlong _ 7); [|apply sqrt_le_square]|]; lra.
-  - apply (theorem5 _ _ _ _ _ _ _ _ spinner_cone);
+  - apply strict_is_radius, (theorem5 _ _ _ _ _ _ _ _ spinner_cone);
       auto using short_words_valid, long_positive, long_mass, spinner_geometric. lra.
 Qed.

@@ -13,6 +13,14 @@ Proof.
   induction n as [|n IH]; [reflexivity|]. rewrite !seq_S, !sum_app, IH. reflexivity.
 Qed.
 
+Lemma ln_inverse x : 0 < x -> ln (1 / x) = - ln x.
+Proof. intros Hx. unfold Rdiv. now rewrite Rmult_1_l, ln_Rinv. Qed.
+
+Lemma ln_inverse_positive x : 0 < x < 1 -> 0 < ln (1 / x).
+Proof.
+  intros [Hx Hless]. apply (ln_increasing _ _ Hx) in Hless. rewrite ln_1, ln_inverse in *; lra.
+Qed.
+
 Section Process.
 Variables (k : nat) (f : word -> R) (Hf : word_process k f).
 
@@ -181,9 +189,8 @@ Corollary lipschitz_deviation g T c e delta :
     (fun w => g w - mean (words k T) f g > c * e * sqrt (INR T * ln (1 / delta) / 2)) <= delta.
 Proof.
   intros Hg Hc He HT%lt_0_INR Hdelta. pose proof (eta_ge_1 k f T) as Heta.
-  assert (Hln : ln (1 / delta) = - ln delta) by (unfold Rdiv; now rewrite Rmult_1_l, ln_Rinv).
-  assert (Hnegative : ln delta < 0) by (rewrite <- ln_1; now apply ln_increasing).
-  assert (Hsquare : 0 < INR T * ln (1 / delta) / 2) by (rewrite Hln; nra).
+  pose proof (ln_inverse_positive delta Hdelta) as Hln.
+  assert (Hsquare : 0 < INR T * ln (1 / delta) / 2) by nra.
   pose proof (sqrt_lt_R0 _ Hsquare) as Hroot. apply Rlt_le, sqrt_sqrt in Hsquare.
   set (root := sqrt _) in *.
   assert (Hscaled : lipschitz k T 1 (fun w => / c * g w)).
@@ -195,7 +202,7 @@ Proof.
     assert (c * root * eta k f T <= c * root * e) by (apply Rmult_le_compat_l; nra). lra.
   - apply Rdiv_lt_0_compat; nra.
   - rewrite <- (exp_ln delta) by lra. right. f_equal.
-    transitivity (- 2 * (root * root) / INR T); [|rewrite Hsquare, Hln]; field; lra.
+    transitivity (- 2 * (root * root) / INR T); [|rewrite Hsquare, ln_inverse by lra]; field; lra.
 Qed.
 End Process.
 

@@ -29,7 +29,6 @@ Qed.
 
 Theorem sharpened : sharpened_statement.
 Proof.
-  intros a B t delta total Ha HB Ht Hdelta Htotal. split.
-  - apply mass_le_length_pairs; auto using probabilistic_stochastic.
-  - intros m. apply (cone_sharpened a (orthant a)); auto using orthant_cone, orthant_sum.
+  split; [|exact cone_sharpened]. intros a Ha B t delta total HB Ht Hdelta Htotal.
+  apply (cone_sharpened a (orthant a)); auto using orthant_cone, orthant_sum.
 Qed.

@@ -10,14 +10,33 @@ Proof.
   rewrite plus_INR, minus_INR by assumption. simpl. field. lra.
 Qed.
 
+Lemma deviation_positive L t delta :
+  (1 <= L)%nat -> (1 <= t)%nat -> 0 < delta < 1 -> 0 < deviation L t delta.
+Proof.
+  intros HL Ht Hdelta%ln_inverse_positive. rewrite deviation_of_horizon by assumption.
+  apply Rmult_lt_0_compat; [now apply Rinv_0_lt_compat, lt_0_INR|].
+  apply sqrt_lt_R0, Rdiv_lt_0_compat; [|lra]. apply Rmult_lt_0_compat; [apply lt_0_INR; lia|easy].
+Qed.
+
 Lemma deviation_monotone l L t delta : (l <= L)%nat -> (1 <= t)%nat -> 0 < delta < 1 ->
   deviation l t delta <= deviation L t delta.
 Proof.
-  intros Hle%le_INR Ht%lt_0_INR Hdelta. apply sqrt_le_1_alt.
-  apply Rmult_le_compat_r; [left; apply Rinv_0_lt_compat; lra|]. apply Rmult_le_compat_r.
-  - unfold Rdiv. rewrite Rmult_1_l, ln_Rinv by lra.
-    enough (ln delta < 0) by lra. rewrite <- ln_1. now apply ln_increasing.
-  - apply Rplus_le_compat_l, Rmult_le_compat_r; [auto with real|lra].
+  intros Hle%le_INR Ht%lt_0_INR Hdelta%ln_inverse_positive. apply sqrt_le_1_alt.
+  apply Rmult_le_compat_r; [left; apply Rinv_0_lt_compat; lra|]. apply Rmult_le_compat_r; [lra|].
+  apply Rplus_le_compat_l, Rmult_le_compat_r; [auto with real|lra].
+Qed.
+
+Lemma window_factor_positive a B : valid_basis a B -> 0 < INR (window B) * sqrt (INR (dimension B)).
+Proof.
+  intros HB. apply Rmult_lt_0_compat; [apply lt_0_INR, HB|].
+  now apply sqrt_lt_R0, lt_0_INR, (dimension_positive a).
+Qed.
+
+Lemma strict_is_radius a B t delta r :
+  stochastic a -> is_strict_radius a B t delta r -> is_radius a B t delta r.
+Proof.
+  intros Ha. apply Rle_trans, chance_le; [now apply weight_distribution|].
+  intros x _ Hexceeds less Hless%Rlt_le. now apply (error_exceeds_mono _ _ _ _ r).
 Qed.
 
 Section Forgetful.
@@ -54,8 +73,7 @@ Proof.
   - apply chance_le; [now apply weight_distribution|]. intros x _ Hlarge%error_exceeds_frobenius.
     fold (error x) in Hlarge. fold (horizon B t). unfold sharpened_radius in Hlarge. lra.
   - apply HB.
-  - apply Rmult_lt_0_compat; [apply lt_0_INR, HB|].
-    now apply sqrt_lt_R0, lt_0_INR, (dimension_positive a).
+  - now apply (window_factor_positive a).
   - now apply error_lipschitz.
 Qed.
 
@@ -104,14 +122,15 @@ Proof.
 Qed.
 End Forgetful.
 
-Theorem sharpened_le_theorem3 mu B m C theta t delta :
-  geometric mu C theta -> 0 <= m -> (1 <= t)%nat ->
-  sharpened_radius B m (C / (1 - theta)) t delta <= theorem3_radius B m C theta t delta.
+Theorem sharpened_lt_theorem3 a mu B m C theta t delta :
+  geometric mu C theta -> valid_basis a B -> 0 <= m -> (1 <= t)%nat -> 0 < delta < 1 ->
+  sharpened_radius B m (C / (1 - theta)) t delta < theorem3_radius B m C theta t delta.
 Proof.
-  intros Hgeometric Hm Ht%lt_0_INR. pose proof (geometric_eta _ _ _ Hgeometric) as Heta.
+  intros Hgeometric HB Hm Ht Hdelta. pose proof (lt_0_INR t Ht) as Hlength.
+  pose proof (geometric_eta _ _ _ Hgeometric) as Heta.
   destruct Hgeometric as (HC & Htheta & _).
   assert (Htotal : 0 <= C / (1 - theta)) by (apply Rle_mult_inv_pos; lra).
-  pose proof (pos_INR (window B)) as HL. apply Rplus_le_compat.
+  pose proof (pos_INR (window B)) as HL. apply Rplus_le_lt_compat.
   - assert (Hrate : 0 <= 2 * m / INR t) by (apply Rle_mult_inv_pos; lra).
     replace (_ * m / INR t) with (2 * m / INR t * (INR (window B) - / 2 + 2 * C / (1 - theta)))
       by (field; lra).
@@ -121,8 +140,9 @@ Proof.
     rewrite <- sqrt_square by lra. apply sqrt_le_1_alt.
     pose proof (sqrt_sqrt _ HL). pose proof (sqrt_sqrt (2 * C / (1 - theta)) ltac:(lra)).
     pose proof (Rmult_le_pos _ _ Hfirst Hsecond). lra.
-  - assert (Hfactor : 0 <= INR (window B) * sqrt (INR (dimension B)) * deviation (window B) t delta)
-      by (repeat apply Rmult_le_pos; auto; apply sqrt_pos).
-    assert (Hspare : 1 + C / (1 - theta) <= 2 * (C / (theta * (1 - theta)))) by lra.
-    apply (Rmult_le_compat_l _ _ _ Hfactor) in Hspare. unfold entry_radius. lra.
+  - assert (Hfactor : 0 < INR (window B) * sqrt (INR (dimension B)) * deviation (window B) t delta).
+    { apply Rmult_lt_0_compat; [now apply (window_factor_positive a)|].
+      apply deviation_positive; [apply HB|assumption..]. }
+    assert (Hspare : 1 + C / (1 - theta) < 2 * (C / (theta * (1 - theta)))) by lra.
+    apply (Rmult_lt_compat_l _ _ _ Hfactor) in Hspare. unfold entry_radius. lra.
 Qed.

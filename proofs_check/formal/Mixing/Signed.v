@@ -27,12 +27,11 @@ Proof.
   apply (forgetful_entry_radius a _ b Hb); eauto using geometric_eta.
 Qed.
 
-Theorem cone_sharpened a K B t delta total m :
-  backward_cone a K -> valid_basis a B -> (1 <= t)%nat -> 0 < delta < 1 ->
-  sum_mu_le (cone_mu_le a K) total -> mass a B t <= m ->
-  is_radius a B t delta (sharpened_radius B m total t delta).
+Theorem cone_sharpened a K : backward_cone a K -> sharpened_from_sum a (cone_mu_le a K).
 Proof.
-  intros HK HB Ht Hdelta [b Hb]%(cone_forgetful a K HK). now apply (forgetful_radius a total b).
+  intros HK B t delta total HB Ht Hdelta [b Hb]%(cone_forgetful a K HK). split.
+  - apply mass_le_length_pairs; eauto using cone_stochastic.
+  - now apply (forgetful_radius a total b).
 Qed.
 
 Theorem theorem5 : theorem5_statement.
@@ -41,6 +40,8 @@ Proof.
   pose proof (cone_stochastic a K HK) as Ha.
   assert (Hm : 0 <= m).
   { eapply Rle_trans; [|exact Hmass]. apply sum_nonneg. auto using Hbar_nonneg. }
-  apply (is_radius_mono _ _ _ _ _ _ Ha (sharpened_le_theorem3 _ B m _ _ t delta Hgeometric Hm Ht)).
-  apply (cone_sharpened a K); auto using geometric_sum.
+  assert (Hsharpened : is_radius a B t delta (sharpened_radius B m (C / (1 - theta)) t delta))
+    by (apply (cone_sharpened a K); auto using geometric_sum).
+  eapply Rle_trans; [|exact Hsharpened]. apply chance_le; [now apply weight_distribution|].
+  intros x _ Hreaches. eapply Hreaches, sharpened_lt_theorem3; eassumption.
 Qed.
