@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+LOWEST := .venv-lowest/bin
 
-.PHONY: demo test lint
+.PHONY: demo test test-lowest lint
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -18,6 +19,15 @@ demo: .venv/installed
 test: .venv/installed-dev
 	$(BIN)/pytest --numprocesses 2 --quiet
 	$(BIN)/proofs-check
+
+# The same tests with the lowest versions that pyproject.toml allows.
+test-lowest:
+	$(PYTHON) -m venv --clear .venv-lowest
+	$(LOWEST)/python -m pip install --quiet uv
+	$(LOWEST)/uv pip install --quiet --python $(LOWEST)/python --resolution lowest-direct --editable .
+	$(LOWEST)/uv pip install --quiet --python $(LOWEST)/python --editable ".[dev]"
+	$(LOWEST)/pytest --numprocesses 2 --quiet
+	$(LOWEST)/proofs-check
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -151,3 +151,15 @@ def test_the_norms_take_the_users_own_vectors(model, budget):
 def test_a_row_outside_a_redundant_models_states_has_no_norm():
     with pytest.raises(InputError, match="not minimal"):
         dual_norm(find_cone(doubled(MIXTURE)).original_cone, [1, 0, 0, 0])
+
+
+@pytest.mark.parametrize(("name", "warned"), [("clock_over_1e-3", True), ("clock_slack", False)])
+def test_simulate_doubts_a_model_that_is_barely_not_stochastic(cli, tmp_path, name, warned):
+    result = cli("simulate", SIGNED / f"{name}.json", "--length", 10, "--out", tmp_path / "x.txt")
+    assert (result.code, "stochastic" in result.err) == (0, warned)
+
+
+def test_certify_prints_the_gap(cli):
+    # The two states of `sticky` each switch with probability 1/20.
+    [row] = [line for line in cli("certify", "sticky").out.splitlines() if "1 − γ" in line]
+    assert "0.1" in row.split()

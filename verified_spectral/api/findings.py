@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from verified_spectral.checker import Claims, Derived, Query, render
+from verified_spectral.checker import Claims, Derived, Lower, Query, Upper, render
 from verified_spectral.checker.claims import MixingClaims
 from verified_spectral.common.arguments import exact
 from verified_spectral.common.display import Table, card
@@ -118,6 +118,7 @@ def constant_table(claims: Claims) -> Table:
         ("period", claims.period, "1 if aperiodic"),
         ("cone", mixing and mixing.cone, "in whose norm it mixes"),
         ("γ", mixing and mixing.gamma, "contraction in one step"),
+        ("1 − γ", mixing and _gap(mixing), "the gap: what one step forgets at least"),
         ("mixing time", mixing and mixing.mixing_time, "steps to within ¼ of stationary"),
         ("fastest rate", mixing and mixing.fastest_rate, "fastest certified decay of μ_k, a step"),
         ("C, θ", _envelope(mixing), "μ_k ≤ Cθ^k, chosen to make Theorem 3's radius least"),
@@ -137,6 +138,11 @@ def constant_table(claims: Claims) -> Table:
     ]
     shown = [[name, _text(value), meaning] for name, value, meaning in rows if value]
     return Table(["constant", "value", "meaning"], shown)
+
+
+def _gap(mixing: MixingClaims) -> tuple[Lower, Upper]:
+    low, high = mixing.gamma
+    return Lower(1 - high.value), Upper(1 - low.value)
 
 
 def _envelope(mixing: MixingClaims | None) -> str | None:

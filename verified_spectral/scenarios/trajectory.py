@@ -116,13 +116,20 @@ class Trajectory(Scenario):
             write_array(path, chunks, self.model.alphabet, size)
         else:
             write_trajectory(path, chunks, self.model.alphabet)
-        if kind_of(self.model) is not Kind.APPROXIMATE:
-            return self.model.notices
-        notice = (
-            "The model is learned or not normalised, so its predictions are scaled to sum to 1, "
-            "and repaired wherever they are not positive."
-        )
-        return *self.model.notices, notice
+        return *self.model.notices, *self._doubts()
+
+    def _doubts(self) -> Iterator[str]:
+        """Why the symbols drawn may not follow the model's weights."""
+        kind = kind_of(self.model)
+        if kind is Kind.APPROXIMATE:
+            yield (
+                "The model is learned or not normalised, so its predictions are scaled to sum to "
+                "1, and repaired wherever they are not positive."
+            )
+        elif kind is Kind.SIGNED:
+            from verified_spectral.cones.search.decision import doubt_about  # loads the solvers
+
+            yield from doubt_about(self.model)
 
     def drawn_by(self, sampler: Callable[[int, int], Any]) -> Scenario:
         return _UsersTrajectory(self.model, sampler)

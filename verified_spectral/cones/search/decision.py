@@ -1,6 +1,6 @@
 """Deciding whether a signed automaton is stochastic: each method in turn, then the best cone."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from numbers import Real
@@ -43,6 +43,7 @@ _MOST_FITTED_STATES = 40
 _MOST_LORENTZ_STATES = 24
 # Past this size a Lorentz cone is sought only if there is no other.
 _MOST_OPTIONAL_LORENTZ_STATES = 14
+_QUICK_SECONDS = 5
 _HULL = "the hull of the reachable states"
 
 
@@ -59,6 +60,19 @@ def find_cone(
     """
     deadline = deadline_in(budget)
     return too_large(automaton) or ConeSearch(automaton, deadline).run(thorough=True)
+
+
+def doubt_about(automaton: Automaton) -> Iterator[str]:
+    """A notice, unless a quick search shows that the automaton is stochastic."""
+    search = too_large(automaton) or ConeSearch(automaton, Deadline(_QUICK_SECONDS))
+    outcome = search.run(thorough=False) if isinstance(search, ConeSearch) else search
+    if isinstance(outcome, Refuted):
+        yield (
+            f"The model is not stochastic: a word of {len(outcome.word)} symbols has a negative "
+            "weight, though this trajectory did not meet it. `certify` names such a word."
+        )
+    elif isinstance(outcome, Undecided):
+        yield "The model has negative weights and may not be stochastic; `certify` looks further."
 
 
 def deadline_in(budget: object) -> Deadline:
