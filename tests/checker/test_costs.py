@@ -35,6 +35,7 @@ PINNED = [
     ("ball_product", (3, 5, 7), 23_940),
     ("elimination", (5, 3, 70), 5_070),
     ("row_distances", (9, 4), 113_400),
+    ("long_sum", (99, 70, 300), 3_564_000),
 ]
 
 

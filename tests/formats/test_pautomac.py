@@ -49,7 +49,7 @@ def test_weights_are_products_of_the_sections(saved):
         ("0.25", "-0.25", "negative"),
         ("(1,1,1)", "(1,1,0)", "line 15: (1,1,0) appears twice"),
         ("(1,1,1)", "(1,1)", "expected 3 indices"),
-        ("(1,1,1)", "(1,1,9999999999)", "below 100,000"),
+        ("(1,1,1)", "(1,1,9999999999)", "below 1,000,000"),
         ("F: (state)\n\t(1) 0.25\n", "", "the section F is missing"),
     ],
 )

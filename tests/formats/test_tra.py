@@ -48,7 +48,7 @@ def test_the_label_file_gives_the_start(saved, labels):
         ("2 5\n" + STEPS, "line 3: expected a state below 2"),
         ("dtmc\n" + STEPS + "2 1 1\n", "line 7: the step from 2 to 1 appears twice"),
         ("dtmc\n0 0 -1\n", "line 2: the probability -1 is negative"),
-        ("dtmc\n0 99999999999 1\n", "below 100,000"),
+        ("dtmc\n0 99999999999 1\n", "below 1,000,000"),
         (STEPS, "expected 'dtmc' or the counts"),
     ],
 )

@@ -20,11 +20,14 @@ from verified_spectral.core.matrices import (
     float_arrays,
     matrix_documents,
 )
+from verified_spectral.core.packing import packed_model
 from verified_spectral.core.weighted import Origin, Weighted, holding
 from verified_spectral.core.words import WordLike, checked_alphabet, encode_words
 from verified_spectral.numerics.weights import Weights
 
 FORMAT_VERSION = 1
+# A model file with more states than this is packed.
+_MOST_STATES_AS_TEXT = 100_000
 
 
 class Automaton(Weighted):
@@ -84,7 +87,8 @@ class Automaton(Weighted):
 
     def save(self, path: PathLike) -> None:
         """Writes a model file, whole or not at all."""
-        write_json(path, model_document(self._model) | dict(self._origin.annotations))
+        document = model_document(self._model, packed=self.states > _MOST_STATES_AS_TEXT)
+        write_json(path, document | dict(self._origin.annotations))
 
     def __eq__(self, other: object) -> bool:
         return self._model == other._model if isinstance(other, Automaton) else NotImplemented
@@ -113,15 +117,16 @@ def learned_automaton(
     return automaton_of(model, Origin(annotations={"learned": True}))
 
 
-def model_document(model: Model) -> dict[str, Any]:
-    matrices = matrix_documents(model.transitions, model.states)
-    document = {
-        "version": FORMAT_VERSION,
-        "alphabet": list(model.alphabet),
-        "initial": [str(weight) for weight in model.initial],
-        "final": [str(weight) for weight in model.final],
-        "transitions": dict(zip(model.alphabet, matrices, strict=True)),
-    }
+def model_document(model: Model, *, packed: bool = False) -> dict[str, Any]:
+    """`model` as JSON data; if `packed`, and if it has no negative weight, as integer arrays."""
+    document: dict[str, Any] = {"version": FORMAT_VERSION, "alphabet": list(model.alphabet)}
+    if packed and model.has_probabilistic_form:
+        document["packed"] = packed_model(model)
+    else:
+        matrices = matrix_documents(model.transitions, model.states)
+        document["initial"] = [str(weight) for weight in model.initial]
+        document["final"] = [str(weight) for weight in model.final]
+        document["transitions"] = dict(zip(model.alphabet, matrices, strict=True))
     if model.end_symbol is not None:
         document["end_symbol"] = model.end_symbol
     return document

@@ -6,7 +6,6 @@ from flint import fmpq
 
 from verified_spectral.automata.automaton import Automaton
 from verified_spectral.automata.structure import has_fixed_coordinates, on_states
-from verified_spectral.checker.inputs.model import apply
 from verified_spectral.core.weighted import model_of
 
 
@@ -14,13 +13,12 @@ def with_unit_finals(automaton: Automaton) -> Automaton:
     """The equivalent model with β all ones, if no weight is negative and Aβ = β; else itself."""
     model = model_of(automaton)
     final = model.final
-    weights = (weight for entries in model.transitions for weight in entries.values())
     if (
         model.has_probabilistic_form
         or has_fixed_coordinates(automaton)
         or not any(final)
-        or min(*model.initial, *final, *weights) < 0
-        or tuple(apply(model.kernel, final)) != final
+        or min(*model.initial, *final, *model.edges.weights) < 0
+        or model.row_totals != final
     ):
         return automaton
     # As Aβ = β, a state of final weight 0 leads only to such states, and adds to no word.

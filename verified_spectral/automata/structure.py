@@ -3,8 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from verified_spectral.automata.automaton import Automaton, automaton_of
 from verified_spectral.checker.arithmetic.graph import distances
+from verified_spectral.checker.inputs.edges import Edges
 from verified_spectral.checker.inputs.model import Model
 from verified_spectral.core.weighted import model_of, origin_of
 
@@ -16,18 +19,20 @@ def without_unreachable(automaton: Automaton) -> Automaton:
     kept = sorted(distances(model.successors, starts))
     if len(kept) in (0, model.states) or has_fixed_coordinates(automaton):
         return automaton
-    index = {state: position for position, state in enumerate(kept)}
+    index = np.full(model.states, -1)
+    index[kept] = np.arange(len(kept))
+    edges = model.edges
+    stays = index[edges.sources] >= 0
+    columns = index[edges.sources], index[edges.targets], edges.symbols, edges.codes
+    sources, targets, symbols, codes = (column[stays] for column in columns)
     smaller = replace(
         model,
         initial=tuple(model.initial[state] for state in kept),
         final=tuple(model.final[state] for state in kept),
-        transitions=tuple(
-            {(index[i], index[j]): weight for (i, j), weight in entries.items() if i in index}
-            for entries in model.transitions
-        ),
+        transitions=Edges.of_arrays(len(edges), sources, targets, symbols, codes, edges.weights),
     )
     numbering = source_indices(automaton)
-    dropped = [str(numbering[state]) for state in range(model.states) if state not in index]
+    dropped = [str(numbering[state]) for state in np.flatnonzero(index < 0)]
     listed = ", ".join(dropped[:10]) + (", …" if len(dropped) > 10 else "")
     notice = f"Dropped {len(dropped)} unreachable of {model.states} states: {listed}."
     return on_states(automaton, smaller, kept, notice)

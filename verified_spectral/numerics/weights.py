@@ -6,6 +6,7 @@ from enum import Enum, auto
 import numpy as np
 from flint import fmpq
 
+from verified_spectral.checker import TooMuchWork
 from verified_spectral.checker.inputs.model import Model
 from verified_spectral.checker.inputs.parsing import Rejected
 from verified_spectral.common.errors import InputError
@@ -35,7 +36,9 @@ def kind_of(automaton: Weighted) -> Kind:
         model.require_normalised()
     except Rejected:
         return Kind.APPROXIMATE
-    groups = (model.initial, model.final, *(entries.values() for entries in model.transitions))
+    except TooMuchWork as error:
+        raise InputError(str(error), file=origin_of(automaton).source) from None
+    groups = (model.initial, model.final, model.edges.weights)
     negative = any(weight < 0 for weights in groups for weight in weights)
     return Kind.SIGNED if negative else Kind.NON_NEGATIVE
 

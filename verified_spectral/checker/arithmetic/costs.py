@@ -103,8 +103,8 @@ def coupling(terms: int, rows: int, bits: int, limbs: int) -> int:
 
     `limbs` is the length in machine words of a row's common denominator.
     """
-    sums = 40 * min(bits // 32 + 1, 200) * limbs
-    return terms * (5_000 + 20 * multiplication(2 * bits) + sums) + 2_000 * rows
+    products = terms * (5_000 + 20 * multiplication(2 * bits))
+    return products + long_sum(terms, bits, limbs) + 2_000 * rows
 
 
 def reductions(count: int, bits: int) -> int:
@@ -131,3 +131,8 @@ def elimination(rows: int, columns: int, bits: int) -> int:
 def row_distances(rows: int, size: int) -> int:
     """The ℓ₁ distance of each pair of `rows` of integers, in Python."""
     return rows**2 * (PYTHON_STEP + 100 * size)
+
+
+def long_sum(terms: int, bits: int, limbs: int) -> int:
+    """Adding `terms` with denominators of about `bits`, to a sum of this many machine words."""
+    return terms * 40 * min(bits // 32 + 1, 200) * limbs

@@ -10,7 +10,7 @@ from flint import fmpq, fmpz
 from ..arithmetic import costs
 from ..arithmetic.budget import Budget
 from ..arithmetic.graph import distances
-from .limits import MAX_STATES, MAX_SYMBOLS
+from .limits import MAX_CONTROLLED_STATES, MAX_SYMBOLS
 from .model import Entries, Model, apply, dot, parse_entries, parse_names
 from .parsing import Malformed, Node, Rejected
 
@@ -167,7 +167,7 @@ class Coupling:
         parts = self.environment.model, self.policy.model
         sizes = zip(*(map(len, part.transitions) for part in parts), strict=True)
         count = min(MAX_PRODUCT_ENTRIES, sum(max(*size, size[0] * size[1]) for size in sizes))
-        count += min(MAX_STATES, parts[0].states * parts[1].states)
+        count += min(MAX_CONTROLLED_STATES, parts[0].states * parts[1].states)
         bits = max(term.height_bits() for part in parts for _, term in _terms(part))
         rows, limbs = sum(len(part.alphabet) * part.states for part in parts), 0
         budget.require(costs.coupling(count, rows, bits, limbs), "the product")
@@ -228,10 +228,10 @@ def _terms(model: Model) -> Iterator[tuple[int, fmpq]]:
 
 
 def _require_size(states: int, entries: int) -> None:
-    if states > MAX_STATES or entries > MAX_PRODUCT_ENTRIES:
+    if states > MAX_CONTROLLED_STATES or entries > MAX_PRODUCT_ENTRIES:
         raise Malformed(
-            f"the product of the environment and the policy has more than {MAX_STATES:,} states "
-            f"or {MAX_PRODUCT_ENTRIES:,} transitions"
+            f"the product of the environment and the policy has more than "
+            f"{MAX_CONTROLLED_STATES:,} states or {MAX_PRODUCT_ENTRIES:,} transitions"
         )
 
 
@@ -247,8 +247,8 @@ def parse_conditional(node: Node, kind: str) -> PairAutomaton:
     observations, actions = parse_names(fields["observations"]), parse_names(fields["actions"])
     initial = fields["initial"].vector()
     states, symbols = len(initial), len(observations) * len(actions)
-    if not 1 <= states <= MAX_STATES:
-        fields["initial"].fail(f"expected 1 to {MAX_STATES:,} states")
+    if not 1 <= states <= MAX_CONTROLLED_STATES:
+        fields["initial"].fail(f"expected 1 to {MAX_CONTROLLED_STATES:,} states")
     if symbols > MAX_SYMBOLS or symbols * states > MAX_PRODUCT_ENTRIES:
         node.fail("it has too many pairs of observation and action")
     alphabet = pair_names(observations, actions)

@@ -8,7 +8,11 @@ MAX_NESTING = 16
 MAX_DIGITS = 20_000
 MAX_EXPONENT = 1_000
 
-MAX_STATES = 100_000
+MAX_STATES = 1_000_000
+# Of an environment, a policy, and their product.
+MAX_CONTROLLED_STATES = 100_000
+# Of a packed model; the size of the file bounds the others'.
+MAX_EDGES = 20_000_000
 MAX_SYMBOLS = 100_000
 MAX_WORD_LENGTH = 64
 MAX_BASIS_ENTRIES = 4_000_000

@@ -2,10 +2,13 @@
 
 import json
 import re
+from base64 import b64decode
 from collections.abc import Iterable
-from typing import NamedTuple, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
+import numpy as np
 from flint import fmpq, fmpq_mat, fmpz
+from numpy.typing import NDArray
 
 from .limits import MAX_BYTES, MAX_DIGITS, MAX_EXPONENT, MAX_NESTING
 
@@ -124,6 +127,24 @@ class Node(NamedTuple):
     def matrix(self, rows: int | None, columns: int) -> fmpq_mat:
         entries = [row.vector(columns) for row in self.items(rows)]
         return fmpq_mat(len(entries), columns, [entry for row in entries for entry in row])
+
+    def packed(self, count: int) -> NDArray[np.signedinteger[Any]]:
+        """`count` signed little-endian integers of 1, 2, 4 or 8 bytes each, from base64."""
+        try:
+            data = b64decode(self.text(), validate=True)
+        except ValueError:
+            self.fail("expected base64")
+        width = next((size for size in (1, 2, 4, 8) if len(data) == size * count), None)
+        if width is None:
+            self.fail(f"expected {count:,} integers of 1, 2, 4 or 8 bytes, not {len(data):,} bytes")
+        return np.frombuffer(data, dtype=f"<i{width}")
+
+    def indices(self, count: int, below: int) -> NDArray[np.int64]:
+        """`count` packed integers, each from 0 to `below` − 1."""
+        values = self.packed(count).astype(np.int64)
+        if ((values < 0) | (values >= below)).any():
+            self.fail(f"expected whole numbers from 0 to {below - 1}")
+        return values
 
 
 def parse_json(text: str) -> Node:

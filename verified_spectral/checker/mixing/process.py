@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from ..arithmetic.balls import largest
 from ..arithmetic.budget import Budget
 from ..arithmetic.graph import closed_classes, period
+from ..arithmetic.sums import SUMMING
 from ..cones import verify_cones
 from ..inputs.model import Model
 from ..inputs.parsing import Node, Rejected
@@ -30,6 +31,8 @@ class Process:
 
 def geometry_of(model: Model, cones: Node, budget: Budget) -> Geometry:
     """Verifies that `model` is stochastic: by the witness `cones`, or else by its signs."""
+    if model.summing_work:
+        budget.spend(model.summing_work, SUMMING)
     if not cones.is_null:
         return verify_cones(model, cones, budget)
     if not model.has_probabilistic_form:

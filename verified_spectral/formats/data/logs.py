@@ -14,7 +14,7 @@ import numpy as np
 
 from verified_spectral.automata.log import Log, fault
 from verified_spectral.automata.step_model import checked_pairs
-from verified_spectral.checker.inputs.limits import MAX_STATES
+from verified_spectral.checker.inputs.limits import MAX_CONTROLLED_STATES
 from verified_spectral.common.errors import InputError
 from verified_spectral.common.files import PathLike, writing
 from verified_spectral.core.matrices import to_float
@@ -128,7 +128,9 @@ def _parse_step(cells: dict[str, str], place: str) -> tuple[str, str, int, float
     state, probability = -1, -1.0
     if text := cells.get("state"):
         whole = _WHOLE_AS_DECIMAL.fullmatch(text)
-        state = natural(whole[1] if whole else text, "the controller's state", MAX_STATES, place)
+        state = natural(
+            whole[1] if whole else text, "the controller's state", MAX_CONTROLLED_STATES, place
+        )
     if text := cells.get("probability"):
         number = cell_number(text, place)
         if not 0 <= number <= 1:

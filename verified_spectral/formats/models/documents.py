@@ -11,10 +11,12 @@ from flint import fmpq
 
 from verified_spectral.automata.automaton import FORMAT_VERSION, Automaton, automaton_of
 from verified_spectral.checker.inputs.limits import MAX_NESTING
-from verified_spectral.checker.inputs.parsing import Malformed, parse_json, parse_number
+from verified_spectral.checker.inputs.model import Model, parse_model
+from verified_spectral.checker.inputs.parsing import Malformed, Node, parse_json, parse_number
 from verified_spectral.common.arguments import exact
 from verified_spectral.common.errors import InputError
 from verified_spectral.core.weighted import Origin, model_of
+from verified_spectral.core.words import checked_alphabet
 from verified_spectral.formats.limits import MAX_CELLS
 from verified_spectral.formats.models.hmm import HMM_KEYS, hmm_automaton
 from verified_spectral.formats.models.kraus import kraus_automaton
@@ -46,7 +48,7 @@ def is_certificate(document: Mapping[str, Any]) -> bool:
 
 def is_model(document: Mapping[str, Any]) -> bool:
     return "model" not in document and bool(
-        {"transitions", "kraus", *HMM_KEYS} & {*map(_plain_key, document)}
+        {"transitions", "packed", "kraus", *HMM_KEYS} & {*map(_plain_key, document)}
     )
 
 
@@ -70,15 +72,28 @@ def document_automaton(
         require_keys(fields, HMM_KEYS, ("alphabet",))
         _require_state_names(origin, fields["startprob"])
         return hmm_automaton(fields, origin, rounding)
-    require_keys(fields, _AUTOMATON_KEYS, ("final", "end_symbol"))
-    _require_state_names(origin, fields["initial"])
-    model = model_of(Automaton(**{key: fields.get(key) for key in (*_AUTOMATON_KEYS, "final")}))  # type: ignore[arg-type]
+    model = _packed_model(fields) if "packed" in fields else _written_model(fields)
+    _require_state_names(origin, model.initial)
     if (end_symbol := fields.get("end_symbol")) is not None:
         if str(end_symbol) not in model.alphabet:
             raise InputError(f"{end_symbol!r:.40} is not in the alphabet", place="end_symbol")
         model = replace(model, end_symbol=str(end_symbol))
     automaton = automaton_of(model, origin)
     return automaton if as_written else settled(automaton, rounding)
+
+
+def _written_model(fields: Mapping[str, Any]) -> Model:
+    require_keys(fields, _AUTOMATON_KEYS, ("final", "end_symbol"))
+    return model_of(Automaton(**{key: fields.get(key) for key in (*_AUTOMATON_KEYS, "final")}))  # type: ignore[arg-type]
+
+
+def _packed_model(fields: Mapping[str, Any]) -> Model:
+    require_keys(fields, ("alphabet", "packed"), ("end_symbol",))
+    alphabet = list(checked_alphabet(fields["alphabet"]))
+    try:
+        return parse_model(Node({"alphabet": alphabet, "packed": fields["packed"]}))
+    except Malformed as error:
+        raise InputError(str(error)) from None
 
 
 def require_known_version(document: Mapping[str, Any]) -> None:

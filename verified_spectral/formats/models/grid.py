@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
 
-from verified_spectral.checker.inputs.limits import MAX_STATES
+from verified_spectral.checker.inputs.limits import MAX_SYMBOLS
 from verified_spectral.common.errors import InputError
 from verified_spectral.formats.tables import Row
 from verified_spectral.formats.text import listed
@@ -18,7 +18,7 @@ _WHOLE = re.compile(r"-?\d+([.,]0*)?")
 _TOTAL = re.compile(r"((row|column|grand) )?(totals?|sums?):?", re.IGNORECASE)
 _COLUMNS_FIRST = re.compile(r"to\s*[\\/|]\s*from", re.IGNORECASE)
 # Beside the matrix's own rows: titles, header and footers.
-_MOST_ROWS = MAX_STATES + 1_000
+_MOST_ROWS = MAX_SYMBOLS + 1_000
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ def find_grid(table: Iterable[Row]) -> Grid:
 def _content_rows(table: Iterable[Row]) -> list[Row]:
     rows = list(islice(filter(_is_content, table), _MOST_ROWS + 1))
     if len(rows) > _MOST_ROWS:
-        raise InputError(f"it has more than {MAX_STATES:,} rows; is it data, and not a model?")
+        raise InputError(f"it has more than {MAX_SYMBOLS:,} rows; is it data, and not a model?")
     return rows
 
 

@@ -2,11 +2,14 @@
 
 from flint import fmpq
 
+from verified_spectral.checker.arithmetic.sums import has_short_denominator
 from verified_spectral.checker.inputs.model import Entries
 from verified_spectral.formats.models.rounding import is_nearly_one
 
 
 def matrix_hint(entries: Entries, states: int) -> str:
+    if not has_short_denominator(entries.values()):
+        return ""
     if all(map(is_nearly_one, sums(entries, states, axis=1))):
         return "the columns sum to 1, so transpose the matrix: a row holds the steps from a state"
     rows = sums(entries, states, axis=0)

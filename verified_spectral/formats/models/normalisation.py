@@ -1,20 +1,22 @@
 """From weights as written to the model that is used: reachable, normalised and never stopping."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
+import numpy as np
 from flint import fmpq
 
 from verified_spectral.automata.automaton import Automaton, automaton_of
 from verified_spectral.automata.structure import source_indices, without_unreachable
+from verified_spectral.checker.inputs.edges import rationals
 from verified_spectral.checker.inputs.model import Model
 from verified_spectral.common.errors import InputError
 from verified_spectral.core.weighted import model_of, origin_of
 from verified_spectral.core.words import new_end_symbol
 from verified_spectral.formats.limits import MAX_WEIGHTS
-from verified_spectral.formats.models.hints import matrix_hint, sums
+from verified_spectral.formats.models.hints import matrix_hint
 from verified_spectral.formats.models.pure_states import softened
-from verified_spectral.formats.models.rounding import Rounding, is_nearly_one
+from verified_spectral.formats.models.rounding import Rounding, is_nearly_one, within_work_limit
 from verified_spectral.formats.models.signed import without_rounding
 
 
@@ -34,22 +36,21 @@ def normalised(
 ) -> Automaton:
     """A non-negative model's reachable part, with rows that sum to 1; `place` names a row."""
     whole = model_of(automaton)
-    initial = tuple(rounding.row(model_of(automaton).initial, "initial"))
-    automaton = _reachable_part(automaton, initial)
+    automaton = _reachable_part(automaton, rounding)
     model = model_of(automaton)
     totals = _row_sums(model)
-    if not all(map(is_nearly_one, totals)):
+    if not all(is_nearly_one(totals[state]) for state in _off_one(totals)):
         hint = matrix_hint(whole.kernel, whole.states) or hint
-    totals = _admitted(automaton, totals, rounding, place, hint)
+    _admit(automaton, totals, rounding, place, hint)
     return _with_repairs(automaton, _divided(model, totals), rounding)
 
 
 def restarted(automaton: Automaton, rounding: Rounding) -> Automaton:
     """A model that stops, made to emit an end symbol and start again instead."""
-    initial = tuple(rounding.row(model_of(automaton).initial, "initial"))
-    automaton = _reachable_part(automaton, initial)
+    automaton = _reachable_part(automaton, rounding)
     model = model_of(automaton)
-    totals = _admitted(automaton, _sums_with_stopping(model), rounding, _state_place, "")
+    totals = _sums_with_stopping(model)
+    _admit(automaton, totals, rounding, _state_place, "")
     model = _divided(model, totals)
     stops = [(state, weight / totals[state]) for state, weight in enumerate(model.final) if weight]
     starts = [(state, weight) for state, weight in enumerate(model.initial) if weight]
@@ -93,51 +94,62 @@ def _state_place(state: int) -> str:
 
 def _is_stopping(automaton: Automaton) -> bool:
     model = model_of(automaton)
-    weights = [model.initial, model.final, *(entries.values() for entries in model.transitions)]
+    weights = [model.initial, model.final, model.edges.weights]
     if model.end_symbol is not None or any(weight < 0 for group in weights for weight in group):
         return False
     model = model_of(without_unreachable(automaton))
     return (
         any(model.final)
-        and is_nearly_one(sum(model.initial, fmpq(0)))
         and all(map(is_nearly_one, _sums_with_stopping(model)))
+        and is_nearly_one(sum(model.initial, fmpq(0)))
     )
 
 
-def _row_sums(model: Model) -> list[fmpq]:
-    return sums(model.kernel, model.states, axis=0)
+def _row_sums(model: Model) -> Sequence[fmpq]:
+    if not model.has_probabilistic_form:
+        model = replace(model, final=(fmpq(1),) * model.states)
+    with within_work_limit("weights"):
+        return model.row_totals
+
+
+def _off_one(totals: Sequence[fmpq]) -> list[int]:
+    one = fmpq(1)
+    return [state for state, total in enumerate(totals) if total != one]
 
 
 def _sums_with_stopping(model: Model) -> list[fmpq]:
     return [total + stop for total, stop in zip(_row_sums(model), model.final, strict=True)]
 
 
-def _reachable_part(automaton: Automaton, initial: tuple[fmpq, ...]) -> Automaton:
-    model = replace(model_of(automaton), initial=initial)
-    return without_unreachable(automaton_of(model, origin_of(automaton)))
+def _reachable_part(automaton: Automaton, rounding: Rounding) -> Automaton:
+    model = model_of(automaton)
+    if (initial := tuple(rounding.row(model.initial, "initial"))) != model.initial:
+        automaton = automaton_of(replace(model, initial=initial), origin_of(automaton))
+    return without_unreachable(automaton)
 
 
-def _admitted(
+def _admit(
     automaton: Automaton,
-    totals: list[fmpq],
+    totals: Sequence[fmpq],
     rounding: Rounding,
     place: Callable[[int], str],
     hint: str,
-) -> list[fmpq]:
-    return [
-        rounding.divisor(total, place(state), hint)
-        for state, total in zip(source_indices(automaton), totals, strict=True)
-    ]
+) -> None:
+    numbering = source_indices(automaton)
+    for state in _off_one(totals):
+        rounding.divisor(totals[state], place(numbering[state]), hint)
 
 
-def _divided(model: Model, totals: list[fmpq]) -> Model:
-    if all(total == 1 for total in totals):
+def _divided(model: Model, totals: Sequence[fmpq]) -> Model:
+    if not _off_one(totals):
         return model
-    transitions = tuple(
-        {pair: weight / totals[pair[0]] for pair, weight in entries.items()}
-        for entries in model.transitions
-    )
-    return replace(model, transitions=transitions)
+    # A large model has few different totals and weights, so each quotient is formed once.
+    edges = model.edges
+    first_with: dict[str, int] = {}
+    rows = np.array([first_with.setdefault(str(total), row) for row, total in enumerate(totals)])
+    keys, codes = np.unique(edges.codes * model.states + rows[edges.sources], return_inverse=True)
+    weights = edges.weights[keys // model.states] / rationals(totals)[keys % model.states]
+    return replace(model, transitions=replace(edges, codes=codes, weights=weights))
 
 
 def _with_repairs(automaton: Automaton, model: Model, rounding: Rounding) -> Automaton:

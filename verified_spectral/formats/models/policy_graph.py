@@ -6,7 +6,7 @@ from flint import fmpq
 
 from verified_spectral.automata.policy import Policy, graph_policy
 from verified_spectral.automata.policy_graph import PolicyGraph
-from verified_spectral.checker.inputs.limits import MAX_STATES, MAX_SYMBOLS
+from verified_spectral.checker.inputs.limits import MAX_CONTROLLED_STATES, MAX_SYMBOLS
 from verified_spectral.common.arguments import exact
 from verified_spectral.common.errors import InputError
 from verified_spectral.common.files import beside
@@ -34,8 +34,10 @@ def _records(text: str) -> Iterator[tuple[str, list[str]]]:
 
 def _parse_graph(text: str) -> tuple[tuple[int, ...], tuple[tuple[int | None, ...], ...]]:
     records = list(_records(text))
-    if not 1 <= len(records) <= MAX_STATES:
-        raise InputError(f"expected 1 to {MAX_STATES:,} lines 'node action next-node ...'")
+    if not 1 <= len(records) <= MAX_CONTROLLED_STATES:
+        raise InputError(
+            f"expected 1 to {MAX_CONTROLLED_STATES:,} lines 'node action next-node ...'"
+        )
     width = max(3, len(records[0][1]))
     nodes: dict[int, tuple[int, tuple[int | None, ...]]] = {}
     for place, words in records:

@@ -7,7 +7,7 @@ from flint import fmpq
 
 from verified_spectral.automata.environment import Environment, Row, pomdp_environment
 from verified_spectral.automata.step_model import checked_names, checked_pairs
-from verified_spectral.checker.inputs.limits import MAX_STATES
+from verified_spectral.checker.inputs.limits import MAX_CONTROLLED_STATES
 from verified_spectral.common.arguments import exact
 from verified_spectral.common.errors import InputError
 from verified_spectral.core.weighted import Origin
@@ -76,11 +76,11 @@ class _Names:
             raise InputError(f"it has no '{noun}s:' line")
         statement = declared[f"{noun}s"]
         words, place = (
-            [word.text for word in statement.values(MAX_STATES)],
+            [word.text for word in statement.values(MAX_CONTROLLED_STATES)],
             f"line {statement.line}",
         )
         if len(words) == 1 and words[0][0].isdecimal():
-            count = natural(words[0], f"the number of {noun}s", MAX_STATES + 1, place)
+            count = natural(words[0], f"the number of {noun}s", MAX_CONTROLLED_STATES + 1, place)
             words = [str(position) for position in range(count)]
         self.noun, self.names = noun, checked_names(words, place)
         self._index = {str(position): position for position in range(len(words))}
@@ -124,7 +124,7 @@ def _start(statement: Statement | None, states: _Names, rounding: Rounding) -> d
     everywhere = range(len(states))
     if statement is None:
         return _uniform(everywhere)
-    words = statement.values(MAX_STATES)
+    words = statement.values(MAX_CONTROLLED_STATES)
     if statement.heading == "start" and not (len(words) == 1 and words[0].text in states):
         if [word.text.lower() for word in words] == ["uniform"]:
             return _uniform(everywhere)

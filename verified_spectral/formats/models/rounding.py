@@ -1,11 +1,16 @@
 """Rows of probabilities that miss 1: a small miss is rounding, a large one is a mistake."""
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 from typing import TypeVar
 
 from flint import fmpq
 
+from verified_spectral.checker.arithmetic.budget import Budget, TooMuchWork
+from verified_spectral.checker.arithmetic.sums import summing_work
+from verified_spectral.checker.inputs.limits import MAX_DIGITS
 from verified_spectral.common.errors import InputError
 from verified_spectral.common.wording import counted
 
@@ -37,6 +42,22 @@ def require_nearly_one(total: fmpq, place: str, hint: str = "") -> None:
         raise InputError(f"{cause}; {hint}" if hint else cause, place=place)
 
 
+@contextmanager
+def within_work_limit(place: str) -> Iterator[None]:
+    """Turns the refusal to sum the weights at `place` into an input error."""
+    try:
+        yield
+    except TooMuchWork as error:
+        raise InputError(f"{error}; round the weights to decimals", place=place) from None
+
+
+def total_of(weights: Collection[fmpq], place: str) -> fmpq:
+    """The sum of the `weights` at `place`, or a quick refusal if that is too much work."""
+    with within_work_limit(place):
+        summing_work(weights, Budget())
+    return sum(weights, fmpq(0))
+
+
 class Rounding:
     """Scales the rounded rows of one model, and keeps count for a single notice."""
 
@@ -52,6 +73,9 @@ class Rounding:
             if self.strict:
                 cause = f"the probabilities sum to {_near_one(total)}; strict reading scales no row"
                 raise InputError(cause, place=place)
+            if total.height_bits() > MAX_DIGITS * math.log2(10):
+                cause = f"the sum is not 1, and is too long to scale by ({MAX_DIGITS:,} digits)"
+                raise InputError(f"{cause}; round the weights to decimals", place=place)
             self._rows += 1
             if abs(total - 1) > abs(self._worst[0]):
                 self._worst = (total - 1, place)
@@ -59,15 +83,17 @@ class Rounding:
 
     def row(self, weights: Sequence[fmpq], place: str, hint: str = "") -> list[fmpq]:
         """A probability vector that sums to exactly 1."""
-        return list(self.sparse_row(dict(enumerate(weights)), place, hint).values())
+        total = self._total(weights, place, hint)
+        return list(weights) if total == 1 else [weight / total for weight in weights]
 
     def sparse_row(
         self, weights: Mapping[Key, fmpq], place: str, hint: str = ""
     ) -> dict[Key, fmpq]:
-        total = sum((require_non_negative(weight, place) for weight in weights.values()), fmpq(0))
-        if self.divisor(total, place, hint) == 1:
-            return dict(weights)
-        return {key: weight / total for key, weight in weights.items()}
+        return dict(zip(weights, self.row(list(weights.values()), place, hint), strict=True))
+
+    def _total(self, weights: Collection[fmpq], place: str, hint: str) -> fmpq:
+        require_non_negative(min(weights, default=fmpq(0)), place)
+        return self.divisor(total_of(weights, place), place, hint)
 
     @property
     def repaired(self) -> bool:

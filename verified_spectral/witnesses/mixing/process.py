@@ -8,7 +8,7 @@ from verified_spectral.automata.minimisation import minimise
 from verified_spectral.automata.structure import source_indices
 from verified_spectral.checker import Node, Query, precision
 from verified_spectral.checker.arithmetic.graph import closed_classes, period
-from verified_spectral.checker.inputs.model import Model, apply, dot
+from verified_spectral.checker.inputs.model import Model, dot
 from verified_spectral.checker.mixing.geometry import Geometry
 from verified_spectral.checker.mixing.process import geometry_of
 from verified_spectral.common.errors import InputError
@@ -82,7 +82,7 @@ def require_normalised(automaton: Automaton) -> None:
 
 
 def _conserves_weight(model: Model) -> bool:
-    return tuple(apply(model.kernel, model.final)) == model.final
+    return model.row_totals == model.final
 
 
 def _signed(automaton: Automaton, query: Query, search: Search) -> FoundProcess:
