@@ -1,16 +1,13 @@
-(** The audits' e-process is valid at every horizon ([project.eprocess]).
+(** The audits' e-process is valid at every horizon.
 
     An alarm at the word w means f(w) ≤ δ·q(w). The first alarms of different trajectories are
     words of which none extends another, so their q-masses add up to at most 1, and their
     probabilities to at most δ. This is Ville's inequality, proved by induction on the horizon. *)
-From Spectral Require Export SpecVariance Mixing.Forgetting.
+From Spectral Require Export Variance.States.
 
 Section Laws.
 Variable k : nat.
 Notation over := (word_over k).
-
-Lemma over_snoc w s : over w -> In s (seq 0 k) -> over (w ++ [s]).
-Proof. intros Hw Hs%in_range. apply word_over_app. repeat constructor; assumption. Qed.
 
 Lemma over_split n w : over w -> over (firstn n w) /\ over (skipn n w).
 Proof. intros Hw. apply word_over_app. now rewrite firstn_skipn. Qed.
@@ -29,7 +26,7 @@ Proof.
   intros Hq. induction T as [|T IH]; intros u Hu.
   - simpl. rewrite app_nil_r. lra.
   - rewrite sum_words_after. eapply Rle_trans; [|now apply (sub_law_step k)].
-    apply sum_le. auto using over_snoc.
+    apply sum_le. auto using word_over_snoc.
 Qed.
 
 Section Validity.
@@ -54,9 +51,9 @@ Proof.
       apply Rmult_le_compat_l; [now apply Hf, word_over_app|apply indicator_range].
     + eapply Rle_trans; [|apply Rmult_le_compat_l; [lra|now apply (sub_law_step k)]].
       rewrite sum_words_cons, <- sum_scale_l. apply sum_le. intros s Hs.
-      eapply Rle_trans; [|now apply IH, over_snoc]. apply sum_le. intros v [_ Hv]%in_words.
+      eapply Rle_trans; [|now apply IH, word_over_snoc]. apply sum_le. intros v [_ Hv]%in_words.
       change (s :: v) with ([s] ++ v) at 1. rewrite app_assoc.
-      apply Rmult_le_compat_l; [apply Hf, word_over_app; auto using over_snoc|].
+      apply Rmult_le_compat_l; [apply Hf, word_over_app; auto using word_over_snoc|].
       apply indicator_le. intros [[|n] Hcrossed]; simpl in Hcrossed.
       * now rewrite app_nil_r in Hcrossed.
       * exists n. now rewrite <- app_assoc.
@@ -132,9 +129,6 @@ Proof.
 Qed.
 
 (** * Several runs *)
-
-Lemma over_runs_nil lengths g : over_runs lengths g [] = g [] [].
-Proof. now destruct lengths. Qed.
 
 (** One more symbol either lies in the first run, or extends the later runs. *)
 Lemma over_runs_step t later g w :
@@ -213,11 +207,22 @@ Proof.
   - intros w _. now apply (weight_le_best_state (starting_at a start)), probabilistic_starting_at.
 Qed.
 
+Theorem alarm_chance_any_state a K start q M T delta :
+  backward_cone a K -> is_state a K start -> sub_law (nsymbols a) q -> 0 < delta ->
+  (forall w, word_over (nsymbols a) w -> K (fun i => M w * final a i - backward a w i)) ->
+  Prob (starting_at a start) T (alarm q M delta) <= delta.
+Proof.
+  intros HK Hstart Hq Hdelta HM. apply alarm_chance; [|assumption..|].
+  - now apply stochastic_process, (cone_stochastic _ K), cone_starting_at.
+  - intros w Habove%HM%Hstart. rewrite dot_sub_r, dot_scale_r, (proj1 Hstart) in Habove.
+    rewrite weight_starting_at. lra.
+Qed.
+
 Theorem eprocess : eprocess_statement.
 Proof.
   split; [intros; split; [now apply evidence_mean|now apply alarm_chance]|].
   split; [exact stochastic_process|]. split; [exact alarm_chance_any_start|].
-  split; [exact bets_sub_law|]. split; [exact mixture_sub_law|].
+  split; [exact alarm_chance_any_state|]. split; [exact bets_sub_law|]. split; [exact mixture_sub_law|].
   intros k lengths f q M T delta Hdelta Hruns.
   assert (Hlaw : word_process k (over_runs lengths f)) by apply over_runs_law, Hruns.
   split; [assumption|]. apply alarm_chance; [assumption|apply over_runs_sub_law, Hruns|assumption|].

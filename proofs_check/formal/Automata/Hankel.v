@@ -35,6 +35,9 @@ Proof.
   apply entry_word_length in Huv. unfold horizon. lia.
 Qed.
 
+Theorem algorithm2 : algorithm2_statement.
+Proof. exact Hbar_cesaro. Qed.
+
 Lemma error_exceeds_frobenius a B t r trajectory : error_exceeds a B t r trajectory ->
   r < norm (entries B) (fun uv => Hhat t trajectory uv - Hbar a B t uv).
 Proof.

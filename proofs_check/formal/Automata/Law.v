@@ -29,10 +29,6 @@ Proof. apply fold_right_app. Qed.
 Lemma backward_app u v : backward a (u ++ v) = word_vec a u (backward a v).
 Proof. apply word_vec_app. Qed.
 
-Lemma word_vec_ext w y z i :
-  (forall j, In j Q -> y j = z j) -> In i Q -> word_vec a w y i = word_vec a w z i.
-Proof. intros Heq. revert i. induction w; simpl; auto using mat_vec_ext. Qed.
-
 Lemma dot_word_vec w x y : dot Q x (word_vec a w y) = dot Q (vec_word a x w) y.
 Proof. revert x. induction w as [|s w IH]; intros x; simpl; now rewrite ?dot_mat_vec, ?IH. Qed.
 
@@ -64,9 +60,6 @@ Qed.
 
 Lemma weight_starting_at x w : weight (starting_at a x) w = dot Q x (backward a w).
 Proof. reflexivity. Qed.
-
-Lemma starting_at_initial : starting_at a (initial a) = a.
-Proof. now destruct a. Qed.
 
 (** After u, the automaton goes on from the row αA_u. *)
 Lemma weight_app u v : weight a (u ++ v) = weight (starting_at a (vec_word a (initial a) u)) v.

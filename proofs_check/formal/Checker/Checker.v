@@ -118,7 +118,7 @@ Definition verifies (contents : string) (m : model) (q : query) (c : claim) : Pr
   exists p findings at_path, check contents = Judged p findings /\
   problem_model p = m /\ problem_query p = q /\ In (at_path, Verified c) findings.
 
-Theorem checker : sound_checker verifies.
+Theorem checker : checker_statement verifies.
 Proof.
   intros contents m q c (p & findings & at_path & Hcheck & <- & <- & Hin).
   destruct (check_sound _ _ _ _ _ Hcheck Hin) as (_ & [Ha HB _ _ _] & Hholds).

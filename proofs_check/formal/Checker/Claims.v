@@ -1,6 +1,6 @@
 (** When one claim implies another: a bound stays true if it is moved outward. *)
 From Spectral Require Import Automata.Hankel Mixing.Probabilistic.
-From Spectral Require Export Checker.Model SpecMixing.
+From Spectral Require Export Checker.Model.
 Local Open Scope R_scope.
 
 (** A null is implied by anything, and implies only a null. *)
@@ -27,7 +27,7 @@ Variables (m : model) (q : query).
 Hypothesis Hprobabilistic : probabilistic (denote m).
 
 Lemma mu_le_weaken k c d : c <= d -> mu_le (denote m) k c -> mu_le (denote m) k d.
-Proof. apply (mu_monotone _ (proj1 (mixing _ Hprobabilistic))), le_n. Qed.
+Proof. apply (mu_monotone _ (proj1 (proj1 mixing _ Hprobabilistic))), le_n. Qed.
 
 Lemma geometric_weaken C theta C' theta' : C <= C' -> theta <= theta' < 1 ->
   geometric (mu_le (denote m)) C theta -> geometric (mu_le (denote m)) C' theta'.

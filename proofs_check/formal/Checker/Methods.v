@@ -109,8 +109,8 @@ Let Ha : probabilistic a := posed_probabilistic m q Hposed.
 Let HB : valid_basis a B := posed_basis m q Hposed.
 Let Hdelta := posed_delta m q Hposed.
 Let Hwindow := window_positive a B HB.
-Let Hfew : few_powers (mu_le a) := proj1 (mixing a Ha).
-Let Hrounded : rounded_powers a := proj1 (proj2 (mixing a Ha)).
+Let Hfew : few_powers (mu_le a) := proj1 (proj1 mixing a Ha).
+Let Hrounded : rounded_powers a := proj1 (proj2 (proj1 mixing a Ha)).
 
 Lemma checkpoints_of_sound given : checkpoints_hold (mu_le a) 0 (checkpoints_of m given).
 Proof. destruct given; [|exact I]. now apply checkpoints_sound, rounded_below. Qed.
@@ -148,7 +148,7 @@ Proof.
   intros [Hin|[Hin|Hin]%in_app_iff]%in_app_iff.
   - apply in_map_iff in Hin as ([low high] & <- & Hin). now apply shared_gamma_sound.
   - apply in_flat_map in Hin as (total & Htotal%shared_sums_sound & [<-|[<-|[]]]); [assumption|].
-    intros T. autorewrite with q2r. now apply (mixing a Ha).
+    intros T. autorewrite with q2r. now apply (proj1 mixing a Ha).
   - apply in_flat_map in Hin as ([C theta] & Hrate%shared_rates_sound & [<-|[<-|[]]]).
     + now exists (Q2R C), (Q2R theta).
     + intros uv Huv. pose proof Hrate as (HC & Htheta & _). eapply (entry_radius_weaken m Ha).

@@ -2,7 +2,7 @@
 
     Each formula of the specification is evaluated with its roots and its logarithm rounded up. All
     its parts are non-negative, so the result can only be larger. *)
-From Spectral Require Export Checker.Bounds Checker.Model SpecMixing.
+From Spectral Require Export Checker.Bounds Checker.Model.
 Local Open Scope R_scope.
 
 (** * The computation *)

@@ -2,7 +2,7 @@
 
     Every matrix that is formed lies between 0 and the true power, so Dobrushin's formula on it
     bounds μ_k from above. The order of the products is that of docs/certificate.md. *)
-From Spectral Require Export Checker.Model SpecMixing.
+From Spectral Require Export Checker.Model.
 Local Open Scope R_scope.
 
 (** The scale, and the distance of each listed exponent from the one before it (at first 1). *)

@@ -85,7 +85,7 @@ Proof.
   apply term_covariance_sound; [apply Hproper; now left|assumption].
 Qed.
 
-Lemma floor_le : variance_floor a p G B <= Q2R (summary_floor s).
+Lemma floor_le : variance_floor a (sup_norm a) p G B <= Q2R (summary_floor s).
 Proof.
   cbn [summarise summary_floor]. rewrite proper_terms, Q2R_qmul, Q2R_qint, Q2R_qsum, sum_map.
   apply Rmult_le_compat_l, sum_le; [lra|]. intros uv _. autorewrite with q2r.
@@ -93,20 +93,20 @@ Proof.
   apply Rplus_le_le_0_compat, Rabs_pos. lra.
 Qed.
 
-Lemma rate_le : variance_rate a p G B <= Q2R (summary_rate s).
+Lemma rate_le : variance_rate a (sup_norm a) p G B <= Q2R (summary_rate s).
 Proof.
   cbn [summarise summary_rate]. rewrite proper_terms, Q2R_qmax, Q2R_qint, Q2R_qadd.
   rewrite (qcentre_sound _ _ _ _ covariance_sound).
   apply Rle_max_compat_l, Rplus_le_compat_l, sup_norm_le_largest, qresidual_sound, covariance_sound.
 Qed.
 
-Lemma offset_le : variance_offset a p G B <= Q2R (summary_offset s).
+Lemma offset_le : variance_offset a (sup_norm a) p G B <= Q2R (summary_offset s).
 Proof.
   cbn [summarise summary_offset]. rewrite proper_terms, Q2R_qmul, Q2R_qint.
   apply Rmult_le_compat_l, sup_norm_le_largest, qapply_sound, covariance_sound. lra.
 Qed.
 
-Lemma boundary_le : variance_boundary a p G B <= Q2R (summary_boundary s).
+Lemma boundary_le : variance_boundary a (sup_norm a) p G B <= Q2R (summary_boundary s).
 Proof.
   cbn [summarise summary_boundary]. rewrite proper_terms, Q2R_qadd, Q2R_qmul, Q2R_qadd, Q2R_qnat.
   apply Rplus_le_compat; [|apply norm_up_sizes, term_potential_sound].
@@ -119,7 +119,7 @@ Variables (t : nat) (qt : Q).
 Hypotheses (Hqt : Q2R qt = INR t) (Ht : (1 <= t)%nat).
 Let Hinverse : 0 < / INR t := Rinv_0_lt_compat _ (lt_0_INR t Ht).
 
-Theorem mass_bound_le : mass_bound a p G B t <= Q2R (mass_up s qt).
+Theorem mass_bound_le : mass_bound a (sup_norm a) p G B t <= Q2R (mass_up s qt).
 Proof.
   unfold mass_up. cbn [summarise mass_lasting mass_passing].
   rewrite Q2R_qadd, Q2R_qdiv, Q2R_qmul, Q2R_qint, !Q2R_qsum, !sum_map, Hqt. unfold Rdiv.
@@ -128,7 +128,7 @@ Proof.
   pose proof (term_potential_sound m witness (entry_word uv)). unfold hankel. nra.
 Qed.
 
-Theorem bias_bound_le : bias_bound a p G B t <= Q2R (bias_up s qt).
+Theorem bias_bound_le : bias_bound a (sup_norm a) p G B t <= Q2R (bias_up s qt).
 Proof.
   unfold bias_up. cbn [summarise bias_lasting bias_passing].
   rewrite Q2R_qadd, Q2R_qdiv, Q2R_qmul, Q2R_qint, Hqt.
@@ -137,11 +137,11 @@ Proof.
 Qed.
 
 Theorem variance_radius_le delta : 0 < Q2R delta ->
-  variance_radius a p G B t (Q2R delta) <= Q2R (variance_up s qt delta).
+  variance_radius a (sup_norm a) p G B t (Q2R delta) <= Q2R (variance_up s qt delta).
 Proof.
   intros Hdelta. pose proof boundary_le as Hboundary. pose proof floor_le as Hfloor.
   pose proof rate_le as Hrate. pose proof offset_le as Hoffset.
-  pose proof (variance_boundary_nonneg a p G B) as Hsign. pose proof (pos_INR t) as Hlength.
+  pose proof (variance_boundary_nonneg a (sup_norm a) p G B) as Hsign. pose proof (pos_INR t) as Hlength.
   revert Hboundary Hfloor Hrate Hoffset. generalize s. intros bounds Hboundary Hfloor Hrate Hoffset.
   unfold variance_up, variance_radius. cbv zeta. rewrite Q2R_qmul, Q2R_qdiv, Q2R_qadd, Hqt.
   unfold Rdiv. rewrite Rinv_mult, <- Rmult_assoc, <- sqrt_inv. apply Rmult_le_compat.
@@ -169,38 +169,31 @@ Theorem mass_up_sound : mass a B t <= Q2R (mass_up s (qlength q)).
 Proof.
   destruct Hposed as [Ha HB _ _ _].
   eapply Rle_trans; [|apply mass_bound_le; [apply Q2R_qlength|lia]].
-  eapply Rle_trans; [|apply mass_bound_decreasing, Hlengths]. apply mass_le_bound; auto. lia.
+  eapply Rle_trans; [|apply mass_bound_decreasing, Hlengths; apply sup_norm_nonneg].
+  apply (mass_le_bound _ _ _ (orthant a)); auto using orthant_cone, orthant_bounds_norm. lia.
 Qed.
 
-Let Hbias : bias_bound a (denote_vector (witness_stationary witness))
+Let Hbias : bias_bound a (sup_norm a) (denote_vector (witness_stationary witness))
   (denote_matrix (witness_potential witness)) B t <= Q2R (bias_up s (qlength q)).
 Proof.
   eapply Rle_trans; [apply bias_bound_decreasing, Hlengths|].
   apply bias_bound_le; [apply Q2R_qlength|lia].
 Qed.
 
-Let Hradius : variance_radius a (denote_vector (witness_stationary witness))
+Let Hradius : variance_radius a (sup_norm a) (denote_vector (witness_stationary witness))
   (denote_matrix (witness_potential witness)) B t (Q2R delta)
   <= Q2R (variance_up s (qlength q) delta).
 Proof.
   destruct (posed_delta m q Hposed) as [Hdelta _].
-  eapply Rle_trans; [apply variance_radius_decreasing; eassumption|].
+  eapply Rle_trans; [apply variance_radius_decreasing; eauto using sup_norm_nonneg|].
   apply variance_radius_le; [apply Q2R_qlength|lia|assumption].
-Qed.
-
-Theorem bias_up_sound :
-  norm (entries B)
-       (fun uv => Hbar a B t uv - hankel (centre a (denote_vector (witness_stationary witness))) uv)
-  <= Q2R (bias_up s (qlength q)).
-Proof.
-  destruct Hposed as [Ha HB _ _ _]. eapply Rle_trans; [|exact Hbias]. apply bias_le; auto. lia.
 Qed.
 
 Theorem variance_up_sound : is_radius a B t (Q2R delta) (Q2R (variance_up s (qlength q) delta)).
 Proof.
   destruct Hposed as [Ha HB [Hdelta _] _ _].
   apply (is_radius_mono _ _ _ _ _ _ (probabilistic_stochastic a Ha) Hradius).
-  apply variance_is_radius; auto. lia.
+  apply (variance_is_radius a (orthant a)); auto using orthant_cone, orthant_bounds_norm. lia.
 Qed.
 
 Theorem variance_any_start_up_sound :
@@ -208,6 +201,7 @@ Theorem variance_any_start_up_sound :
 Proof.
   destruct Hposed as [Ha HB [Hdelta _] _ _]. unfold variance_any_start_up. rewrite Q2R_qadd.
   apply (is_any_start_radius_mono _ _ _ _ _ _ Ha (Rplus_le_compat _ _ _ _ Hradius Hbias)).
-  apply variance_any_start; auto. lia.
+  intros start Hstart. apply (variance_any_start a (orthant a));
+    auto using orthant_cone, orthant_bounds_norm, orthant_state. lia.
 Qed.
 End Claims.

@@ -3,7 +3,7 @@
     A vector is a list, and a matrix a list of rows. An entry that is missing counts as zero, so no
     lemma needs a list to have the right length, only not to be too long. *)
 From Spectral Require Export Checker.Numbers.
-From Spectral Require Export Algebra.Sums SpecChecker.
+From Spectral Require Export Algebra.Sums.
 Local Open Scope R_scope.
 
 Definition qvector := list Q.
@@ -128,9 +128,6 @@ Proof.
   intros Hlength. unfold denote_vector at 1, qmat_vec.
   change 0%Q with ((fun row => qdot row v) []) at 1. rewrite map_nth. apply Q2R_qdot. now right.
 Qed.
-
-Lemma qvec_add_length : forall u v, length (qvec_add u v) = Nat.max (length u) (length v).
-Proof. induction u as [|x u IH]; intros [|y v]; simpl; auto. Qed.
 
 Lemma qvec_largest_ge v i : Rabs (denote_vector v i) <= Q2R (qvec_largest v).
 Proof.

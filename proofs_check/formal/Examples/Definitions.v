@@ -26,6 +26,15 @@ Proof.
   unfold Hbar, Hhat, frequency. cbn -[begins]. rewrite !begins_cons, !begins_nil. cbn. lra.
 Qed.
 
+(** From its stationary law, a 0 has chance 1/2 at each place. *)
+Example algorithm2_example : Hbar repeater short_words 2 ([], [0%nat]) = 1 / 2.
+Proof.
+  rewrite algorithm2; [unfold hankel, average_weight; cbn; lra|..].
+  - apply probabilistic_stochastic, repeater_probabilistic.
+  - now apply short_words_valid.
+  - cbn. auto.
+Qed.
+
 (** The identity has spectral norm 1, although its Frobenius norm is √2. *)
 Example identity_norm r :
   spectral_norm_le [true; false] [true; false] (fun '(i, j) => if Bool.eqb i j then 1 else 0) r

@@ -2,7 +2,7 @@
 
     From the state that favours 0, three zeros raise an alarm at δ = 1/2, and they have probability
     27/64. So alarms do occur under the true model, and the bound δ is not far from their chance. *)
-From Spectral Require Import Audits.EProcess Examples.Mixing.
+From Spectral Require Import Audits.EProcess Examples.Signed.
 
 Definition all_on (symbol : nat) : word -> R :=
   product_of_bets (fun _ s => if Nat.eqb s symbol then 1 else 0).
@@ -35,6 +35,17 @@ Proof.
   - apply eprocess; [apply repeater_probabilistic|assumption|apply all_on_sub_law; now left|lra].
 Qed.
 
+(** For the spinner, M(w) = ‖A_wβ‖_β serves every state of its cone. *)
+Example signed_eprocess start T : is_state spinner lorentz start ->
+  Prob (starting_at spinner start) T
+       (alarm (weight spinner) (fun w => lorentz_norm (backward spinner w)) (1 / 20)) <= 1 / 20.
+Proof.
+  intros Hstart. destruct eprocess as (_ & Hprocess & _ & Hcone & _).
+  apply (Hcone _ lorentz); [exact spinner_cone|assumption| |lra|].
+  - apply law_is_sub_law, Hprocess, (cone_stochastic _ _ spinner_cone).
+  - intros w _. apply spinner_bounds_norm.
+Qed.
+
 (** An even mixture of two bettors, over three independent runs. *)
 Example runs_example T :
   let mixture w := sum [0; 1]%nat (fun symbol => 1 / 2 * all_on symbol w) in
@@ -42,7 +53,7 @@ Example runs_example T :
   chance (words 2 T) (joined (weight repeater))
          (alarm (joined mixture) (joined (best_state_weight repeater)) (1 / 20)) <= 1 / 20.
 Proof.
-  destruct eprocess as (_ & Hprocess & _ & _ & Hmixture & Hruns). apply Hruns; [lra|].
+  destruct eprocess as (_ & Hprocess & _ & _ & _ & Hmixture & Hruns). apply Hruns; [lra|].
   intros _ _. split; [|split].
   - exact (Hprocess _ (probabilistic_stochastic _ repeater_probabilistic)).
   - apply (Hmixture 2%nat _ _ (fun _ => 1 / 2)); [|cbn; lra].

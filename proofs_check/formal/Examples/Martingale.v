@@ -2,7 +2,7 @@
 
     The block is the one word 00 of the automaton that repeats its symbol with probability 3/4. The
     witness solves Poisson's equation exactly, and every bound below is attained. *)
-From Spectral Require Import SpecVariance Martingale.Outlook Examples.Mixing.
+From Spectral Require Import Martingale.Decomposition Examples.Mixing.
 
 Definition double_zero : basis := {| prefixes := [[0%nat]]; suffixes := [[0%nat]] |}.
 Local Notation chain := (window_chain repeater double_zero).
@@ -51,6 +51,14 @@ Proof.
   - intros z [-> | ->]%repeater_pairs; apply norm_le_square; by_hand.
 Qed.
 
+Example martingale_lemma_example :
+  step_mean chain ([0], 0)%nat
+    (fun m => window_increment repeater p G ([0], 0)%nat m ([0], [0])%nat) = 0.
+Proof.
+  apply (martingale_lemma _ _ p G repeater_probabilistic double_zero_valid);
+    [apply repeater_pairs|]; now left.
+Qed.
+
 Example repeater_average_bounds :
   average_bounds chain repeater_variance repeater_psi (51 / 64) (3 / 2) (27 / 64).
 Proof.
@@ -60,7 +68,7 @@ Proof.
   - intros z [-> | ->]%repeater_pairs; by_hand.
 Qed.
 
-Lemma repeater_radius t Delta : (1 <= t)%nat ->
+Example martingale_example t Delta : (1 <= t)%nat ->
   deviation_choice chain t (1 / 20) (15 / 8) repeater_variance Delta ->
   is_any_start_radius repeater double_zero t (1 / 20) ((Delta + 3) / INR t).
 Proof.
@@ -70,11 +78,11 @@ Proof.
 Qed.
 
 (** With the first Δ: from any start, a million windows give the chance of 00 within 0.0031. *)
-Example martingale_example t : INR t = 1000000 ->
+Example largest_variance t : INR t = 1000000 ->
   is_any_start_radius repeater double_zero t (1 / 20) 0.0031.
 Proof.
   intros Ht. eapply is_any_start_radius_mono; [exact repeater_probabilistic| |].
-  2: { apply repeater_radius; [apply INR_le; simpl; lra|].
+  2: { apply martingale_example; [apply INR_le; simpl; lra|].
        apply by_largest_variance with (vmax := 75 / 64).
        intros z [-> | ->]%repeater_pairs; by_hand. }
   assert (Hlevel : 0 < ln (2 / (1 / 20)) < 4).
@@ -84,11 +92,11 @@ Proof.
 Qed.
 
 (** With the second Δ, and δ₁ = δ/10. *)
-Example martingale_average_example t : (1 <= t)%nat ->
+Example average_variance t : (1 <= t)%nat ->
   let W := INR t * (51 / 64) + 3 / 2 + bern (3 / 2) (INR t * (27 / 64)) (ln (1 / (1 / 200))) in
   is_any_start_radius repeater double_zero t (1 / 20)
     ((bern (15 / 8) W (ln (2 / (1 / 20 - 1 / 200))) + 3) / INR t).
 Proof.
-  intros Ht. apply repeater_radius; [assumption|].
+  intros Ht. apply martingale_example; [assumption|].
   apply by_average_variance with repeater_psi; [exact repeater_average_bounds|lra].
 Qed.

@@ -20,9 +20,9 @@ Qed.
 
 (** * project.mixing: μ₁ = 1/2, and so μ_k ≤ 2^−k and Σμ ≤ 2 *)
 
-Example repeater_gamma c : mu_le repeater 1 c <-> 1 / 2 <= c.
+Example mixing_example c : mu_le repeater 1 c <-> 1 / 2 <= c.
 Proof.
-  destruct (mixing _ repeater_probabilistic) as (_ & Hrounded & _).
+  destruct (proj1 mixing _ repeater_probabilistic) as (_ & Hrounded & _).
   assert (Hkernel : below_power repeater 1 (kernel repeater)).
   { apply Hrounded. intros i j [<-|[<-|[]]] [<-|[<-|[]]]; cbn; lra. }
   split.
@@ -34,15 +34,29 @@ Qed.
 
 Example repeater_geometric : geometric (mu_le repeater) 1 (1 / 2).
 Proof.
-  destruct (mixing _ repeater_probabilistic) as (Hpowers & _).
-  apply (mu_rate _ Hpowers 1); [lia|lra|lra| |apply repeater_gamma; lra].
+  destruct (proj1 mixing _ repeater_probabilistic) as (Hpowers & _).
+  apply (mu_rate _ Hpowers 1); [lia|lra|lra| |apply mixing_example; lra].
   intros r ->%Nat.lt_1_r. rewrite Rmult_1_l. apply Hpowers.
 Qed.
 
 Example repeater_sum : sum_mu_le (mu_le repeater) 2.
 Proof. eapply sum_mu_le_weaken; [|apply geometric_sum, repeater_geometric]. lra. Qed.
 
+Example orthant_norms_example : cone_mu_le repeater (orthant repeater) 1 (1 / 2).
+Proof. apply (orthant_norms _ repeater_probabilistic), mixing_example, Rle_refl. Qed.
+
 (** * Lemma 2 *)
+
+(** Why [geometric] asks for 1 ≤ C: with one state, every μ_k is 0, but η is never below 1. *)
+Example one_state a k T : nstates a = 1%nat -> mu_le a k 0 /\ 1 <= eta (nsymbols a) (weight a) T.
+Proof.
+  intros Hone. split.
+  - split; [lra|]. intros nu. unfold states. rewrite Hone. cbn [seq sum l1_norm]. intros Hzero.
+    replace (vec_power a nu k O) with 0; [rewrite Rabs_R0; lra|].
+    induction k as [|k IH]; simpl; [lra|].
+    unfold vec_mat, states. rewrite Hone. cbn [seq sum]. rewrite <- IH. ring.
+  - rewrite <- (Rplus_0_r 1). apply Rplus_le_compat_l, maximum_nonneg.
+Qed.
 
 Example lemma2_example T : eta 2 (weight repeater) T <= 4.
 Proof.

@@ -9,50 +9,61 @@ Definition letter_pairs : basis := {| prefixes := letters; suffixes := letters |
 
 Local Notation a := repeater.
 Local Notation B := letter_pairs.
+Local Notation size := (sup_norm repeater).
 Local Notation h := (hankel (centre repeater uniform)).
-Local Notation radius t := (variance_radius repeater uniform contrast letter_pairs t (1 / 20)).
-Local Notation bias := (bias_bound repeater uniform contrast letter_pairs).
+Local Notation radius t := (variance_radius a size uniform contrast letter_pairs t (1 / 20)).
+Local Notation bias := (bias_bound a size uniform contrast letter_pairs).
 
 Example letter_pairs_valid : valid_basis a B.
 Proof. split; repeat constructor; try easy; now intros [|[]]. Qed.
 
-(** * cited.weyl and project.rank.lower: σ₂(h) = 1/4 *)
+(** * σ₂(h) = 1/4 *)
+
+(** h is within 1/4 of a constant matrix, which has rank 1. *)
+Example weyl_example sigma : singular_value letters letters h 2 sigma -> sigma <= 1 / 4.
+Proof.
+  intros Hsigma. assert (Htwo : (1 <= 2)%nat) by lia.
+  destruct (weyl _ _ letters letters h _ Htwo) as (_ & _ & Hweyl).
+  set (change uv := 1 / 4 - h uv).
+  destruct (singular_value_exists letters letters (fun uv => h uv + change uv) 2 Htwo)
+    as [zero Hzero].
+  assert (Hsmall : spectral_norm_le letters letters change (1 / 4)).
+  { apply spectral_le_frobenius, norm_le_square; [lra|]. unfold change.
+    cbv - [Rplus Rmult Rinv Rminus Rdiv Rle IZR]. lra. }
+  pose proof (Hweyl _ _ _ _ Hsmall Hsigma Hzero) as Hnear%Rabs_le_between.
+  apply (singular_value_of_product _ _ _ 1 (fun _ _ => 1) (fun _ _ => 1 / 4)) in Hzero;
+    [lra| |lia].
+  intros. unfold change, dot. cbn [seq sum]. ring.
+Qed.
 
 (** Its rows, (1, 1) and (1, −1), are singular vectors of h. *)
 Definition hadamard (kw : nat * word) : R := match kw with (1, [1])%nat => -1 | _ => 1 end.
 
+Example compression_example sigma : singular_value letters letters h 2 sigma -> 1 / 4 <= sigma.
+Proof.
+  intros Hsigma. assert (Htwo : (1 <= 2)%nat) by lia.
+  destruct (compression _ Htwo) as (Hcompress & Hdiagonal & Hgram).
+  set (P := compressed letters letters hadamard h hadamard).
+  destruct (singular_value_exists (seq 0 2) (seq 0 2) P 2 Htwo) as [core Hcore].
+  assert (HP : forall k l, In k (seq 0 2) -> In l (seq 0 2) ->
+               P (k, l) = if Nat.eqb k l then 1 / (INR k + 1) else 0).
+  { intros k l [<-|[<-|[]]] [<-|[<-|[]]]; cbv - [Rplus Rmult Rinv Rminus Rdiv IZR]; lra. }
+  assert (Hroot : sqrt 2 * sqrt 2 = 2) by (apply sqrt_sqrt; lra).
+  assert (Hnorm : spectral_norm_le (seq 0 2) letters hadamard (sqrt 2)).
+  { apply Hgram; [apply sqrt_pos|]. intros k [<-|[<-|[]]]; cbn; split_Rabs; lra. }
+  pose proof (Hcompress _ _ _ _ _ _ _ _ _ _ _ Hnorm Hnorm Hcore Hsigma) as Hbelow.
+  rewrite Hroot in Hbelow. enough (1 / 2 - 0 <= core) by lra.
+  apply (Hdiagonal P); [| |assumption].
+  - intros k Hk. rewrite HP by assumption. destruct Hk as [<-|[<-|[]]]; cbn; split_Rabs; lra.
+  - apply spectral_le_frobenius. rewrite (norm_ext _ _ (fun _ => 0)), norm_zero; [lra|].
+    intros [k l] [Hk Hl]%in_prod_iff. rewrite HP by assumption. cbn [fst snd].
+    destruct (Nat.eqb_spec k l); [rewrite indicator_false by tauto|]; ring.
+Qed.
+
 Example second_singular_value : singular_value letters letters h 2 (1 / 4).
 Proof.
-  assert (Htwo : (1 <= 2)%nat) by lia.
-  destruct (weyl _ _ letters letters h _ Htwo) as ([sigma Hsigma] & _ & Hweyl).
-  replace (1 / 4) with sigma; [assumption|]. apply Rle_antisym.
-  - (* h is within 1/4 of a constant matrix, which has rank 1. *)
-    set (change uv := 1 / 4 - h uv).
-    destruct (singular_value_exists letters letters (fun uv => h uv + change uv) 2 Htwo)
-      as [zero Hzero].
-    assert (Hsmall : spectral_norm_le letters letters change (1 / 4)).
-    { apply spectral_le_frobenius, norm_le_square; [lra|]. unfold change.
-      cbv - [Rplus Rmult Rinv Rminus Rdiv Rle IZR]. lra. }
-    pose proof (Hweyl _ _ _ _ Hsmall Hsigma Hzero) as Hnear%Rabs_le_between.
-    apply (singular_value_of_product _ _ _ 1 (fun _ _ => 1) (fun _ _ => 1 / 4)) in Hzero;
-      [lra| |lia].
-    intros. unfold change, dot. cbn [seq sum]. ring.
-  - destruct (rank_lower _ Htwo) as (Hcompress & Hdiagonal & Hgram).
-    set (P := compressed letters letters hadamard h hadamard).
-    destruct (singular_value_exists (seq 0 2) (seq 0 2) P 2 Htwo) as [core Hcore].
-    assert (HP : forall k l, In k (seq 0 2) -> In l (seq 0 2) ->
-                 P (k, l) = if Nat.eqb k l then 1 / (INR k + 1) else 0).
-    { intros k l [<-|[<-|[]]] [<-|[<-|[]]]; cbv - [Rplus Rmult Rinv Rminus Rdiv IZR]; lra. }
-    assert (Hroot : sqrt 2 * sqrt 2 = 2) by (apply sqrt_sqrt; lra).
-    assert (Hnorm : spectral_norm_le (seq 0 2) letters hadamard (sqrt 2)).
-    { apply Hgram; [apply sqrt_pos|]. intros k [<-|[<-|[]]]; cbn; split_Rabs; lra. }
-    pose proof (Hcompress _ _ _ _ _ _ _ _ _ _ _ Hnorm Hnorm Hcore Hsigma) as Hbelow.
-    rewrite Hroot in Hbelow. enough (1 / 2 - 0 <= core) by lra.
-    apply (Hdiagonal P); [| |assumption].
-    + intros k Hk. rewrite HP by assumption. destruct Hk as [<-|[<-|[]]]; cbn; split_Rabs; lra.
-    + apply spectral_le_frobenius. rewrite (norm_ext _ _ (fun _ => 0)), norm_zero; [lra|].
-      intros [k l] [Hk Hl]%in_prod_iff. rewrite HP by assumption. cbn [fst snd].
-      destruct (Nat.eqb_spec k l); [rewrite indicator_false by tauto|]; ring.
+  destruct (singular_value_exists letters letters h 2) as [sigma Hsigma]; [lia|].
+  replace (1 / 4) with sigma; auto using Rle_antisym, weyl_example, compression_example.
 Qed.
 
 (** * project.rank.upper and project.rank *)
@@ -67,7 +78,7 @@ Proof.
     now try split.
 Qed.
 
-Example no_lasting_bias : lasting_bias a uniform contrast B = 0.
+Example no_lasting_bias : lasting_bias a size uniform contrast B = 0.
 Proof.
   rewrite <- (norm_zero (entries B)). apply norm_ext. intros. apply no_residual.
 Qed.
@@ -80,11 +91,11 @@ Proof.
   enough (INR k * radius (k * k) <= radius 1 /\ INR k * bias (k * k) <= bias 1) by lra.
   unfold variance_radius, variance_growth, bias_bound.
   rewrite no_floor, no_lasting_bias, mult_INR. change (INR 1) with 1.
-  pose proof (variance_boundary_nonneg a uniform contrast B) as Hb.
-  pose proof (variance_offset_nonneg a uniform contrast B) as He.
-  revert Hb He. generalize (variance_boundary a uniform contrast B) as b.
-  generalize (variance_offset a uniform contrast B) as e.
-  generalize (variance_rate a uniform contrast B) as rate. intros rate e b Hb He. split.
+  pose proof (variance_boundary_nonneg a size uniform contrast B) as Hb.
+  pose proof (variance_offset_nonneg a size uniform contrast B (sup_norm_nonneg a)) as He.
+  revert Hb He. generalize (variance_boundary a size uniform contrast B) as b.
+  generalize (variance_offset a size uniform contrast B) as e.
+  generalize (variance_rate a size uniform contrast B) as rate. intros rate e b Hb He. split.
   - assert (Hroot : 0 < sqrt (1 / 20)) by (apply sqrt_lt_R0; lra).
     set (long := sqrt (b ^ 2 + _)). set (short := sqrt (b ^ 2 + _)).
     assert (Hlong : long <= INR k * short).
@@ -100,8 +111,9 @@ Example rank_example :
   exists first, forall t, (first <= t)%nat ->
   Prob a (horizon B t) (fun w => ~ count_above letters letters (Hhat t w) (radius t) 2) <= 1 / 20.
 Proof.
-  pose proof repeater_probabilistic as Ha. pose proof letter_pairs_valid as HB.
-  destruct (rank a B letters 2%nat uniform contrast Ha HB) as [_ Hcentre];
+  pose proof (orthant_cone _ repeater_probabilistic) as HK.
+  pose proof (orthant_bounds_norm _ repeater_probabilistic) as Hsize. pose proof letter_pairs_valid as HB.
+  destruct (rank a _ _ uniform contrast B letters 2%nat HK Hsize HB) as [_ Hcentre];
     [apply HB|apply incl_refl|lia|apply rank_upper_example|].
   destruct (Hcentre _ second_singular_value) as (_ & Hrank & _ & Hrecovered). split.
   - apply Hrank. rewrite no_lasting_bias. lra.
@@ -110,7 +122,6 @@ Proof.
     exists (S k * S k)%nat. intros t Ht. apply (Hrecovered (S k * S k)%nat (radius (S k * S k))).
     + lia.
     + pose proof (pos_INR k). rewrite S_INR in Hsmall. apply (Rmult_lt_reg_l (INR k + 1)); lra.
-    + assumption.
-    + apply variance_radius_decreasing; lia || lra.
-    + apply variance_is_radius; assumption || lia || lra.
+    + apply variance_radius_decreasing; [apply sup_norm_nonneg|lia|lra].
+    + apply (variance_is_radius a (orthant a)); assumption || lia || lra.
 Qed.

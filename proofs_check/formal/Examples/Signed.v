@@ -3,7 +3,7 @@
     Its state is (1, z), with z in the unit disc. With probability 1/2 it emits 2 and turns z by the
     angle whose cosine is 3/5. Otherwise it measures z along the first axis: it emits 0 or 1, and z
     becomes (1, 0) or (−1, 0). The orthant is not a backward cone of this automaton. *)
-From Spectral Require Import Examples.Mixing.
+From Spectral Require Export Examples.Mixing.
 
 Definition column (entries : list R) : vector := fun i => nth i entries 0.
 Definition of_rows (rows : list (list R)) : matrix := fun i => column (nth i rows []).
@@ -39,6 +39,19 @@ Proof.
   - intros y [Hpositive _]%lorentz_squares. cbn. lra.
   - cbn. lra.
   - intros i [<-|[<-|[<-|[]]]]; cbn; lra.
+Qed.
+
+Example cone_weights_example T : distribution (words 3 T) (weight spinner).
+Proof. apply (cone_weights _ _ T spinner_cone). Qed.
+
+Definition lorentz_norm (y : vector) : R := Rabs (y O) + norm [1; 2]%nat y.
+
+Example spinner_bounds_norm : bounds_norm spinner lorentz lorentz_norm.
+Proof.
+  intros y. pose proof (norm_nonneg [1; 2]%nat y) as Hnonneg.
+  pose proof (norm_square [1; 2]%nat y) as Hsquare. cbn [dot sum] in Hsquare.
+  unfold lorentz_norm. set (radius := norm _ y) in *.
+  split; apply lorentz_squares; cbn; split_Rabs; split; nra.
 Qed.
 
 Example spinner_not_orthant : ~ backward_cone spinner (orthant spinner).
@@ -80,6 +93,14 @@ Qed.
 
 Example lemma4_example T : eta 3 (weight spinner) T <= 22.
 Proof. eapply Rle_trans; [exact (lemma4 _ _ _ _ T spinner_cone spinner_geometric)|lra]. Qed.
+
+Example cone_entry_radius_example t : (1 <= t)%nat ->
+  is_entry_radius spinner short_words t ([0], [1])%nat (1 / 20)
+    (entry_radius 2 1 (19 / 20) t (1 / 20)).
+Proof.
+  intros Ht. apply (cone_entry_radius _ _ _ _ _ _ _ _ _ spinner_cone);
+    auto using spinner_geometric; [apply short_words_valid; cbn; lia|lra|cbn; tauto].
+Qed.
 
 Example theorem5_example t : 1000000 <= INR t -> is_radius spinner short_words t (1 / 20) 0.41.
 Proof.

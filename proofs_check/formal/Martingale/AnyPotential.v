@@ -2,7 +2,7 @@
 
     Let Y = φ + g(z′) − g(z), ρ = E[Y | z] and D = Y − ρ. If g is the one from Poisson's equation,
     these are the same ρ and D. If it is that g rounded, the rounding errors become part of ρ. *)
-From Spectral Require Export Algebra.Norms SpecMartingale.
+From Spectral Require Export Algebra.Norms.
 
 Section AnyPotential.
 Context {State Move I : Type} (P : process State Move) (HP : lawful P) (indices : list I).

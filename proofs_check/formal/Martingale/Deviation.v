@@ -3,7 +3,7 @@
     The g telescope, so Σφ is within tϱ + 2Γ of the martingale ΣD. Pinelis's inequality bounds that
     martingale, given a bound on its total variance Q. Either Q ≤ t·max v, or Q is itself a real
     martingale plus a drift, and Freedman's inequality bounds it. *)
-From Spectral Require Export Probability.Pinelis SpecMartingale.
+From Spectral Require Export Probability.Pinelis.
 
 Lemma exp_level c delta : 1 <= c -> 0 < delta < 1 ->
   0 < ln (c / delta) /\ c * exp (- ln (c / delta)) = delta.

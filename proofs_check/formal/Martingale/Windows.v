@@ -2,7 +2,7 @@
 
     After L − 1 symbols the pair is one that can occur. So a bound on a mean that holds from each
     such pair holds for the trajectory, whatever the start. *)
-From Spectral Require Export Automata.Hankel Probability.Process SpecMartingale.
+From Spectral Require Export Automata.Hankel Probability.Process.
 
 Section Hidden.
 Variables (a : automaton) (Ha : probabilistic a).

@@ -3,7 +3,7 @@
 
     No coupling is needed. Write g(σv) as its largest value over σ, less a term in [0, 1]. That term
     costs one total variation. The largest value is 1-Lipschitz in v, so induction does the rest. *)
-From Spectral Require Export Automata.Words SpecMixing.
+From Spectral Require Export Automata.Words.
 
 Lemma Rabs_le_between x c : Rabs x <= c <-> - c <= x <= c.
 Proof. unfold Rabs. destruct (Rcase_abs x); lra. Qed.

@@ -2,7 +2,11 @@
     ball is the cube and its dual norm is ℓ₁, so its μ_k is that of Lemma 2. *)
 From Spectral Require Export Mixing.Cone.
 
-Definition orthant a (y : vector) : Prop := forall i, In i (states a) -> 0 <= y i.
+Lemma sup_norm_nonneg a y : 0 <= sup_norm a y.
+Proof. apply maximum_nonneg. Qed.
+
+Lemma sup_norm_ge a y i : In i (states a) -> Rabs (y i) <= sup_norm a y.
+Proof. intros Hi. apply (le_maximum _ _ i _ Hi), Rle_refl. Qed.
 
 Section Orthant.
 Variables (a : automaton) (Ha : probabilistic a).
@@ -18,6 +22,25 @@ Proof.
   - intros s y Hs Hy i Hi. apply sum_nonneg. auto using Rmult_le_pos, transition_nonneg.
   - intros y Hy. now apply (mean_ge_const _ _ (initial_distribution a Ha)).
 Qed.
+
+Lemma orthant_state x : distribution Q x -> is_state a (orthant a) x.
+Proof.
+  intros Hx. split; [|intros y; apply (mean_ge_const _ _ Hx)].
+  rewrite <- (mean_const _ _ Hx 1). apply mean_ext, Ha.
+Qed.
+
+Lemma orthant_norm y r : 0 <= r -> cone_norm_le a (orthant a) y r <-> sup_norm a y <= r.
+Proof.
+  intros Hr. split.
+  - intros [Hplus Hminus]. apply (maximum_le _ _ _ Hr). intros i Hi.
+    specialize (Hplus i Hi). specialize (Hminus i Hi). cbv beta in *.
+    rewrite (final_one a Ha i Hi) in *. apply Rabs_le. lra.
+  - intros Hnorm. split; intros i Hi; rewrite (final_one a Ha i Hi);
+      pose proof (sup_norm_ge a y i Hi) as Hentry%Rabs_le_between; lra.
+Qed.
+
+Lemma orthant_bounds_norm : bounds_norm a (orthant a) (sup_norm a).
+Proof. intros y. apply orthant_norm; [apply sup_norm_nonneg|apply Rle_refl]. Qed.
 
 Lemma orthant_dual_norm x r : dual_norm_le a (orthant a) x r <-> l1_norm Q x <= r.
 Proof.
@@ -60,3 +83,9 @@ Proof.
   - apply (Hmonotone O _ 1); auto with real.
 Qed.
 End Orthant.
+
+Theorem orthant_norms : orthant_norms_statement.
+Proof.
+  intros a Ha K. unfold K.
+  auto 7 using orthant_cone, orthant_state, orthant_norm, orthant_dual_norm, orthant_mu.
+Qed.

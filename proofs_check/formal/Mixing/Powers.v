@@ -1,7 +1,7 @@
 (** Σμ and (C, θ) from a few powers, in any norm in which μ is submultiplicative.
 
     Write k = qK + r with r < K. Then μ_k ≤ μ_K^q·μ_r. *)
-From Spectral Require Export Algebra.Sums SpecMixing.
+From Spectral Require Export Algebra.Sums.
 
 Section Submultiplicative.
 Variable mu : nat -> R -> Prop.

@@ -2,6 +2,9 @@
     entrywise and sharpened radii. Each joins "the cone forgets" to a fact about forgetting. *)
 From Spectral Require Export Mixing.Cone Mixing.Radii.
 
+Theorem cone_weights : cone_weights_statement.
+Proof. intros a K T Ha%cone_stochastic. auto using weight_distribution. Qed.
+
 Theorem lemma3 : lemma3_statement.
 Proof.
   intros a K w HK Hw. split; [now apply backward_in_ball|]. intros r. now apply forward_dual_norm.
@@ -16,12 +19,9 @@ Proof.
   now apply (cone_eta a K HK), geometric_sum.
 Qed.
 
-Theorem cone_entry_radius a K B t delta C theta uv L :
-  backward_cone a K -> valid_basis a B -> (1 <= t)%nat -> 0 < delta < 1 ->
-  geometric (cone_mu_le a K) C theta -> In uv (entries B) -> (length (entry_word uv) <= L)%nat ->
-  is_entry_radius a B t uv delta (entry_radius L C theta t delta).
+Theorem cone_entry_radius : cone_entry_radius_statement.
 Proof.
-  intros HK HB Ht Hdelta Hgeometric Huv HL.
+  intros a K B t delta C theta uv L HK HB Ht Hdelta Hgeometric Huv HL.
   destruct (cone_forgetful a K HK _ (geometric_sum _ _ _ Hgeometric)) as [b Hb].
   unfold entry_radius, Rdiv. rewrite (Rmult_assoc (INR L)).
   apply (forgetful_entry_radius a _ b Hb); eauto using geometric_eta.

@@ -3,7 +3,7 @@
     The proof is Gaussian elimination: the last vector is either zero, or clears one coordinate of
     all the others. *)
 From Coq Require Import Classical_Prop.
-From Spectral Require Export Algebra.Norms SpecVariance.
+From Spectral Require Export Algebra.Norms.
 
 Lemma dot_combination_r {J} (indices : list J) x n c Y :
   dot indices x (combination n c Y) = sum (seq 0 n) (fun k => c k * dot indices x (Y k)).

@@ -1,4 +1,4 @@
-(** How a certificate bounds σ_n from below ([project.rank.lower]).
+(** How a certificate bounds σ_n from below.
 
     If XHYᵀ stretches a space, then H stretches its image under Yᵀ. A diagonal matrix stretches the
     whole space by its least entry, and Weyl's inequality allows for the other entries. *)
@@ -133,7 +133,7 @@ Proof.
 Qed.
 End Square.
 
-Theorem rank_lower : rank_lower_statement.
+Theorem compression : compression_statement.
 Proof.
   intros n Hn. split; [|split].
   - intros. eapply singular_value_compressed; eassumption.

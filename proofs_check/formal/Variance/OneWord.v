@@ -34,9 +34,12 @@ Proof.
 Qed.
 
 Section OneWord.
-Variables (a : automaton) (p : vector) (G : matrix) (w : word).
-Hypotheses (Ha : probabilistic a) (Hw : word_over (nsymbols a) w) (Hproper : (1 <= length w)%nat).
-Let Hstochastic := probabilistic_stochastic a Ha.
+Variables (a : automaton) (K : vector -> Prop) (size : vector -> R).
+Variables (p : vector) (G : matrix) (w : word).
+Hypotheses (HK : backward_cone a K) (Hsize : bounds_norm a K size).
+Hypotheses (Hw : word_over (nsymbols a) w) (Hproper : (1 <= length w)%nat).
+Let Hstochastic := cone_stochastic a K HK.
+Let Hnonneg := size_nonneg a K HK size Hsize.
 Notation Q := (states a).
 Notation l := (length w).
 Notation h := (centre a p w).
@@ -148,49 +151,47 @@ Proof.
   unfold gain. ring.
 Qed.
 
-Lemma gain_le x s : distribution Q x -> gain x (power_vec a s r) <= (1 + Rabs h) * sup_norm a r.
+Lemma gain_le x s : is_state a K x -> gain x (power_vec a s r) <= (1 + Rabs h) * size r.
 Proof.
   intros Hx. unfold gain. rewrite <- dot_word_vec.
-  assert (Hpower : sup_norm a (power_vec a s r) <= sup_norm a r) by now apply sup_norm_power.
-  pose proof (dot_word_bounded a Ha x w (power_vec a s r) Hx Hw) as Hword%Rabs_le_between.
-  pose proof (Rmult_le_compat_l _ _ _ (sup_norm_nonneg a (power_vec a s r))
-                (dot_backward_le_one a Ha x w Hx Hw)).
-  pose proof (dot_power_bounded a Ha _ s r (vec_power_distribution a Ha x l Hx)) as Hmean.
-  enough (- h * dot Q (vec_power a x l) (power_vec a s r) <= Rabs h * sup_norm a r) by lra.
+  pose proof (dot_word_bounded a K HK x w _ _ Hx Hw (cone_norm_power a K HK r _ s (Hsize r)))
+    as Hword%Rabs_le_between.
+  pose proof (Rmult_le_compat_l _ _ _ (Hnonneg r) (dot_backward_le_one a K HK x w Hx Hw)).
+  pose proof (dot_power_bounded a K HK _ Hsize _ s r (power_is_state a K HK x l Hx)) as Hmean.
+  enough (- h * dot Q (vec_power a x l) (power_vec a s r) <= Rabs h * size r) by lra.
   clear - Hmean. unfold Rabs. destruct Rcase_abs; nra.
 Qed.
 
-Lemma Phi_le t : forall x, distribution Q x ->
+Lemma Phi_le t : forall x, is_state a K x ->
   Phi x t <= sum (seq 0 t) (fun s => dot Q x (power_vec a s (word_covariance a p G w)))
-             + 2 * INR t ^ 2 * ((1 + Rabs h) * sup_norm a r).
+             + 2 * INR t ^ 2 * ((1 + Rabs h) * size r).
 Proof.
   induction t as [|t IH]; intros x Hx; unfold Phi.
   - unfold between, mean. rewrite !(sum_zero (words _ _)) by (intros; cbn; ring). simpl. lra.
-  - specialize (IH _ (vec_power_distribution a Ha x 1 Hx)). unfold Phi in IH.
+  - specialize (IH _ (power_is_state a K HK x 1 Hx)). unfold Phi in IH.
     erewrite sum_ext in IH by (intros; symmetry; apply dot_power_vec).
     rewrite square_step, potential_step, (sum_range_first t (fun s => dot Q x _)).
     pose proof (sum_le_const (seq 0 (S t)) _ _ (fun s _ => gain_le x s Hx)) as Hgains.
     rewrite seq_length, S_INR in *.
-    assert (0 <= INR t * ((1 + Rabs h) * sup_norm a r)).
-    { pose proof (Rabs_pos h). repeat apply Rmult_le_pos; auto using pos_INR, sup_norm_nonneg.
-      lra. }
+    assert (0 <= INR t * ((1 + Rabs h) * size r)).
+    { pose proof (Rabs_pos h). repeat apply Rmult_le_pos; auto using pos_INR. lra. }
     simpl power_vec in *. lra.
 Qed.
 
 Theorem word_square_le t :
   Expect a (t + spare) (fun trajectory => T t trajectory * T t trajectory)
   <= sum (seq 0 t) (fun s => dot Q (initial a) (power_vec a s (word_covariance a p G w)))
-     + 2 * INR t ^ 2 * ((1 + Rabs h) * sup_norm a r)
+     + 2 * INR t ^ 2 * ((1 + Rabs h) * size r)
      + 2 * Expect a (t + spare) (fun trajectory =>
-             sup_norm a g * Rabs (T t trajectory) - T t trajectory * T l (skipn t trajectory)).
+             size g * Rabs (T t trajectory) - T t trajectory * T l (skipn t trajectory)).
 Proof.
-  pose proof (Phi_le t _ (initial_distribution a Ha)) as HPhi. unfold Phi in HPhi.
-  pose proof (between_bounded a Ha (t + l) g (T t)) as Hpotential%Rabs_le_between.
+  pose proof (Phi_le t _ (initial_is_state a K HK)) as HPhi. unfold Phi in HPhi.
+  pose proof (between_bounded a K (t + l) g _ (T t) HK (Hsize g)) as Hpotential%Rabs_le_between.
   rewrite <- (Expect_prefix a Hstochastic (t + l) (spare - l) (fun x : word => Rabs (T t x)))
     in Hpotential
     by (intros u v [Hu _]%in_words _; rewrite total_excess_app by lia; reflexivity).
   replace (t + l + (spare - l))%nat with (t + spare)%nat in Hpotential by lia.
-  change (E (initial a)  (t + spare)) with (Expect a (t + spare)) in HPhi. unfold Expect in *.
+  change (E (initial a) (t + spare)) with (Expect a (t + spare)) in HPhi. unfold Expect in *.
   rewrite (mean_ext _ _ _ (fun trajectory => T t trajectory * T t trajectory
                             + 2 * (T t trajectory * T l (skipn t trajectory)))) in HPhi
     by (intros; rewrite total_excess_add; ring).

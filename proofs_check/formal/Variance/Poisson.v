@@ -1,14 +1,8 @@
 (** Poisson's identity for any p and G, the bias b(t) and a bound on the mass ([project.poisson]).
 
     Every column is y = β(py) + (I − A)Gy + Ry. Under Σ_s xA^s the middle term telescopes, and a
-    state x gives no column more than its largest entry. *)
-From Spectral Require Export Automata.Hankel Mixing.Lipschitz Rank.Combinations.
-
-Lemma sup_norm_nonneg a y : 0 <= sup_norm a y.
-Proof. apply maximum_nonneg. Qed.
-
-Lemma sup_norm_ge a y i : In i (states a) -> Rabs (y i) <= sup_norm a y.
-Proof. intros Hi. apply (le_maximum _ _ i _ Hi), Rle_refl. Qed.
+    state x gives no column more than its norm. *)
+From Spectral Require Export Variance.States Rank.Combinations.
 
 Lemma residual_mat_vec a p G y i : In i (states a) ->
   mat_vec a (residual_matrix a p G) y i
@@ -49,40 +43,23 @@ Proof.
   rewrite residual_mat_vec by assumption. ring.
 Qed.
 
-Hypothesis Ha : probabilistic a.
-
-Lemma dot_final x : distribution Q x -> dot Q x (final a) = 1.
-Proof.
-  intros Hx. apply (weight_empty (starting_at a x)).
-  now apply probabilistic_stochastic, probabilistic_starting_at.
-Qed.
-
-Lemma dot_power_bounded x s y : distribution Q x ->
-  - sup_norm a y <= dot Q x (power_vec a s y) <= sup_norm a y.
-Proof.
-  intros Hx%(vec_power_distribution a Ha x s). rewrite dot_power_vec. apply Rabs_le_between.
-  eapply Rle_trans; [apply (mean_abs _ _ Hx)|]. apply (mean_le_const _ _ Hx), sup_norm_ge.
-Qed.
-
-Lemma sup_norm_power s y : sup_norm a (power_vec a s y) <= sup_norm a y.
-Proof.
-  induction s as [|s IH]; [apply Rle_refl|]. eapply Rle_trans; [|exact IH].
-  apply maximum_le; [apply sup_norm_nonneg|]. intros i Hrow%(kernel_distribution a Ha).
-  apply Rabs_le, (dot_power_bounded _ 0 _ Hrow).
-Qed.
+Variables (K : vector -> Prop) (size : vector -> R).
+Hypotheses (HK : backward_cone a K) (Hsize : bounds_norm a K size).
+Let Ha := cone_stochastic a K HK.
+Let Hbounded := dot_power_bounded a K HK size Hsize.
 
 (** Equation (2). *)
-Theorem poisson_average x y t : distribution Q x ->
+Theorem poisson_average x y t : is_state a K x ->
   Rabs (sum (seq 0 t) (fun s => dot Q x (power_vec a s y)) - INR t * dot Q p y)
-  <= 2 * sup_norm a (mat_vec a G y) + INR t * sup_norm a (residual y).
+  <= 2 * size (mat_vec a G y) + INR t * size (residual y).
 Proof.
-  intros Hx. pose proof (poisson_telescope x y t (probabilistic_stochastic a Ha)) as Htelescope.
-  rewrite (dot_final x Hx), Rmult_1_r in Htelescope. rewrite Htelescope.
+  intros Hx. pose proof (poisson_telescope x y t Ha) as Htelescope.
+  rewrite (proj1 Hx), Rmult_1_r in Htelescope. rewrite Htelescope.
   eapply Rle_trans; [apply Rabs_triang|]. apply Rplus_le_compat.
-  - pose proof (dot_power_bounded x 0 (mat_vec a G y) Hx) as Hfirst. simpl in Hfirst.
-    pose proof (dot_power_bounded x t (mat_vec a G y) Hx). apply Rabs_le. lra.
+  - pose proof (Hbounded x 0 (mat_vec a G y) Hx) as Hfirst. simpl in Hfirst.
+    pose proof (Hbounded x t (mat_vec a G y) Hx). apply Rabs_le. lra.
   - eapply Rle_trans; [apply sum_abs|]. rewrite <- (seq_length t 0) at 2.
-    apply sum_le_const. intros. now apply Rabs_le, dot_power_bounded.
+    apply sum_le_const. intros. now apply Rabs_le, Hbounded.
 Qed.
 
 Variables (B : basis) (t : nat).
@@ -90,18 +67,18 @@ Hypotheses (HB : valid_basis a B) (Ht : (1 <= t)%nat).
 
 Lemma entry_bias uv : In uv (entries B) ->
   Rabs (Hbar a B t uv - hankel (centre a p) uv)
-  <= sup_norm a (word_residual a p G (entry_word uv))
-     + 2 / INR t * sup_norm a (word_potential a G (entry_word uv)).
+  <= size (word_residual a p G (entry_word uv))
+     + 2 / INR t * size (word_potential a G (entry_word uv)).
 Proof.
-  intros Huv. rewrite Hbar_cesaro by auto using probabilistic_stochastic.
-  pose proof (poisson_average _ (backward a (entry_word uv)) t (initial_distribution a Ha))
+  intros Huv. rewrite Hbar_cesaro by assumption.
+  pose proof (poisson_average _ (backward a (entry_word uv)) t (initial_is_state a K HK))
     as Haverage%Rabs_le_between.
   pose proof (lt_0_INR t Ht). unfold hankel, centre, word_residual, word_potential.
   apply Rabs_le. split; apply (Rmult_le_reg_l (INR t)); try assumption; field_simplify; lra.
 Qed.
 
 Theorem bias_le :
-  norm (entries B) (fun uv => Hbar a B t uv - hankel (centre a p) uv) <= bias_bound a p G B t.
+  norm (entries B) (fun uv => Hbar a B t uv - hankel (centre a p) uv) <= bias_bound a size p G B t.
 Proof.
   eapply Rle_trans; [apply norm_le_entrywise, entry_bias|].
   eapply Rle_trans; [apply norm_add; reflexivity|]. pose proof (lt_0_INR t Ht).
@@ -109,7 +86,7 @@ Proof.
   unfold bias_bound, lasting_bias, hankel. lra.
 Qed.
 
-Theorem mass_le_bound : mass a B t <= mass_bound a p G B t.
+Theorem mass_le_bound : mass a B t <= mass_bound a size p G B t.
 Proof. apply sum_le. intros uv Hbias%entry_bias%Rabs_le_between. unfold hankel in *. lra. Qed.
 End Poisson.
 
@@ -118,24 +95,22 @@ Proof.
   intros Hc [Ht Hlater]. apply Rmult_le_compat_l, Rinv_le_contravar; auto using lt_0_INR, le_INR.
 Qed.
 
-Lemma bias_bound_decreasing a p G B t t' :
-  (1 <= t <= t')%nat -> bias_bound a p G B t' <= bias_bound a p G B t.
+Lemma bias_bound_decreasing a size p G B t t' :
+  (1 <= t <= t')%nat -> bias_bound a size p G B t' <= bias_bound a size p G B t.
 Proof.
   intros Ht. apply Rplus_le_compat_l, div_length_decreasing; [|assumption].
   apply Rmult_le_pos; [lra|apply norm_nonneg].
 Qed.
 
-Lemma mass_bound_decreasing a p G B t t' :
-  (1 <= t <= t')%nat -> mass_bound a p G B t' <= mass_bound a p G B t.
+Lemma mass_bound_decreasing a size p G B t t' : (forall y, 0 <= size y) ->
+  (1 <= t <= t')%nat -> mass_bound a size p G B t' <= mass_bound a size p G B t.
 Proof.
-  intros Ht. apply sum_le. intros uv _.
+  intros Hsize Ht. apply sum_le. intros uv _.
   apply Rplus_le_compat_l, div_length_decreasing; [|assumption].
-  apply Rmult_le_pos; [lra|apply sup_norm_nonneg].
+  apply Rmult_le_pos; [lra|apply Hsize].
 Qed.
 
 Theorem poisson : poisson_statement.
 Proof.
-  intros a p G t Ha. split.
-  - intros y. apply poisson_average; apply Ha || exact Ha.
-  - auto using bias_le, mass_le_bound.
+  intros a K size p G t HK Hsize. eauto 6 using poisson_average, bias_le, mass_le_bound.
 Qed.

@@ -22,23 +22,18 @@ Lemma in_proper_entries B uv :
   In uv (proper_entries B) <-> In uv (entries B) /\ (1 <= length (entry_word uv))%nat.
 Proof. unfold proper_entries. now rewrite filter_In, Nat.ltb_lt. Qed.
 
-Lemma variance_floor_nonneg a p G B : 0 <= variance_floor a p G B.
-Proof.
-  apply Rmult_le_pos, sum_nonneg; [lra|]. intros uv _. apply Rmult_le_pos, sup_norm_nonneg.
-  apply Rplus_le_le_0_compat, Rabs_pos. lra.
-Qed.
+Lemma variance_offset_nonneg a size p G B :
+  (forall y, 0 <= size y) -> 0 <= variance_offset a size p G B.
+Proof. intros Hsize. apply Rmult_le_pos, Hsize. lra. Qed.
 
-Lemma variance_offset_nonneg a p G B : 0 <= variance_offset a p G B.
-Proof. apply Rmult_le_pos, sup_norm_nonneg. lra. Qed.
-
-Lemma variance_boundary_nonneg a p G B : 0 <= variance_boundary a p G B.
+Lemma variance_boundary_nonneg a size p G B : 0 <= variance_boundary a size p G B.
 Proof.
   unfold variance_boundary.
   auto 6 using Rplus_le_le_0_compat, Rmult_le_pos, pos_INR, sqrt_pos, norm_nonneg.
 Qed.
 
-Lemma variance_radius_nonneg a p G B t delta :
-  (1 <= t)%nat -> 0 < delta -> 0 <= variance_radius a p G B t delta.
+Lemma variance_radius_nonneg a size p G B t delta :
+  (1 <= t)%nat -> 0 < delta -> 0 <= variance_radius a size p G B t delta.
 Proof.
   intros Ht Hdelta. apply Rle_mult_inv_pos.
   - auto using Rplus_le_le_0_compat, variance_boundary_nonneg, sqrt_pos.
@@ -53,9 +48,11 @@ Proof.
 Qed.
 
 Section Radius.
-Variables (a : automaton) (p : vector) (G : matrix) (B : basis) (t : nat).
-Hypotheses (Ha : probabilistic a) (HB : valid_basis a B) (Ht : (1 <= t)%nat).
-Let Hstochastic := probabilistic_stochastic a Ha.
+Variables (a : automaton) (K : vector -> Prop) (size : vector -> R).
+Variables (p : vector) (G : matrix) (B : basis) (t : nat).
+Hypotheses (HK : backward_cone a K) (Hsize : bounds_norm a K size).
+Hypotheses (HB : valid_basis a B) (Ht : (1 <= t)%nat).
+Let Hstochastic := cone_stochastic a K HK.
 Let Hlaw := weight_distribution a Hstochastic.
 Let Hlength : 0 < INR t := lt_0_INR t Ht.
 Notation Q := (states a).
@@ -117,14 +114,14 @@ Qed.
 
 Lemma boundary_terms :
   E (fun trajectory => sum block (fun uv =>
-       sup_norm a (word_potential a G (entry_word uv)) * Rabs (T trajectory uv)
+       size (word_potential a G (entry_word uv)) * Rabs (T trajectory uv)
        - T trajectory uv * F trajectory uv))
-  <= variance_boundary a p G B * sqrt V.
+  <= variance_boundary a size p G B * sqrt V.
 Proof.
   apply Rle_trans
-    with (E (fun trajectory => variance_boundary a p G B * norm block (T trajectory))).
+    with (E (fun trajectory => variance_boundary a size p G B * norm block (T trajectory))).
   - apply (mean_le _ _ (Hlaw _)). intros trajectory _. rewrite sum_sub.
-    pose proof (cauchy_schwarz block (hankel (fun w => sup_norm a (word_potential a G w)))
+    pose proof (cauchy_schwarz block (hankel (fun w => size (word_potential a G w)))
                   (fun uv => Rabs (T trajectory uv))) as Hpotential.
     pose proof (cauchy_schwarz_abs block (T trajectory) (F trajectory)) as Hcross%Rabs_le_between.
     pose proof (Rmult_le_compat_l _ _ _ (norm_nonneg block (T trajectory))
@@ -139,24 +136,25 @@ Qed.
 Lemma covariance_terms :
   sum block (fun uv => sum (seq 0 t) (fun s =>
     dot Q (initial a) (power_vec a s (word_covariance a p G (entry_word uv)))))
-  <= variance_rate a p G B * INR t + variance_offset a p G B.
+  <= variance_rate a size p G B * INR t + variance_offset a size p G B.
 Proof.
   rewrite sum_swap, (sum_ext _ _ (fun s => dot Q (initial a) (power_vec a s (covariance a p G B)))).
   2: { intros s _. rewrite dot_power_vec. etransitivity; [|symmetry; apply sum_weighted_swap].
        apply sum_ext. intros. apply dot_power_vec. }
-  pose proof (poisson_average a p G Ha _ (covariance a p G B) t (initial_distribution a Ha))
-    as Haverage%Rabs_le_between.
-  pose proof (Rmult_le_compat_r (INR t) _ (variance_rate a p G B) (pos_INR t) (Rmax_r _ _)).
+  pose proof (poisson_average a p G K size HK Hsize _ (covariance a p G B) t
+                (initial_is_state a K HK)) as Haverage%Rabs_le_between.
+  pose proof (Rmult_le_compat_r (INR t) _ (variance_rate a size p G B) (pos_INR t) (Rmax_r _ _)).
   unfold variance_offset. lra.
 Qed.
 
-Theorem square_error_le : V <= variance_growth a p G B t + 2 * variance_boundary a p G B * sqrt V.
+Theorem square_error_le :
+  V <= variance_growth a size p G B t + 2 * variance_boundary a size p G B * sqrt V.
 Proof.
   pose proof boundary_terms as Hboundary. pose proof covariance_terms as Hcovariance.
   rewrite square_error_longer at 1. unfold dot at 1. unfold Expect in *. rewrite mean_sum in *.
   eapply Rle_trans.
   { apply sum_le. intros uv [Huv Hproper]%in_proper_entries.
-    apply (word_square_le a p G (entry_word uv)); eauto using entry_word_over.
+    apply (word_square_le a K size p G (entry_word uv)); eauto using entry_word_over.
     apply entry_word_length in Huv. lia. }
   rewrite !sum_add, !sum_scale_l.
   unfold variance_growth, variance_floor, Expect, T, F, hankel in *. lra.
@@ -164,7 +162,7 @@ Qed.
 
 Variable delta : R.
 Hypothesis Hdelta : 0 < delta.
-Notation radius := (variance_radius a p G B t delta).
+Notation radius := (variance_radius a size p G B t delta).
 
 (** The empty word has no error, whatever the start. *)
 Lemma norm_error_proper a' trajectory : stochastic a' ->
@@ -203,7 +201,7 @@ Lemma distance_chance (c : word * word -> R) (event : word -> Prop) :
     <= radius * radius * delta ->
   (forall x, event x -> radius < norm block (distance c x)) -> Prob a (horizon B t) event <= delta.
 Proof.
-  intros Hmean Hfar. pose proof (variance_radius_nonneg a p G B t delta Ht Hdelta) as Hradius.
+  intros Hmean Hfar. pose proof (variance_radius_nonneg a size p G B t delta Ht Hdelta) as Hradius.
   refine (markov_strict _ _ (Hlaw _) _ _ _ _ _ _ _ _ Hmean).
   - intros. apply dot_self_nonneg.
   - intros x _ Hx%Hfar. rewrite <- norm_square. now apply Rmult_le_0_lt_compat.
@@ -221,33 +219,37 @@ Qed.
 End Radius.
 
 (** None of the constants depends on α, so the radius about h holds from every start. *)
-Theorem variance_any_start a p G B t delta :
-  probabilistic a -> valid_basis a B -> (1 <= t)%nat -> 0 < delta ->
-  is_any_start_radius a B t delta (variance_radius a p G B t delta + bias_bound a p G B t).
+Theorem variance_any_start a K size p G B t delta start :
+  backward_cone a K -> bounds_norm a K size -> valid_basis a B -> (1 <= t)%nat -> 0 < delta ->
+  is_state a K start ->
+  Prob (starting_at a start) (horizon B t)
+       (error_exceeds a B t (variance_radius a size p G B t delta + bias_bound a size p G B t))
+  <= delta.
 Proof.
-  intros Ha HB Ht Hdelta start Hstart%(probabilistic_starting_at a Ha).
-  apply (distance_chance _ p G B t Hstart Ht delta Hdelta (hankel (centre a p))).
-  - exact (mean_square_le _ p G B t Hstart (valid_basis_starting_at a start B HB) Ht delta Hdelta).
+  intros HK Hsize HB Ht Hdelta Hstart%(cone_starting_at a K HK).
+  apply (distance_chance _ K size p G B t Hstart Ht delta Hdelta (hankel (centre a p))).
+  - apply (mean_square_le _ K size p G B t Hstart); auto using valid_basis_starting_at.
   - intros x Hexceeds%error_exceeds_frobenius.
-    rewrite norm_error_proper in Hexceeds by auto using probabilistic_stochastic.
+    rewrite norm_error_proper in Hexceeds by eauto using cone_stochastic.
     change (variance_radius (starting_at a start)) with (variance_radius a).
-    apply (Rplus_lt_reg_r (bias_bound a p G B t)), (Rlt_le_trans _ _ _ Hexceeds).
-    eapply Rle_trans; [|apply Rplus_le_compat_l, bias_le; assumption].
+    apply (Rplus_lt_reg_r (bias_bound a size p G B t)), (Rlt_le_trans _ _ _ Hexceeds).
+    eapply Rle_trans; [|apply Rplus_le_compat_l, (bias_le a p G K); assumption].
     eapply Rle_trans; [|apply Rplus_le_compat_l, norm_filter_le].
     apply norm_sub. intros. ring.
 Qed.
 
 (** * The radius falls as t grows *)
 
-Lemma variance_radius_decreasing a p G B t t' delta : (1 <= t <= t')%nat -> 0 < delta ->
-  variance_radius a p G B t' delta <= variance_radius a p G B t delta.
+Lemma variance_radius_decreasing a size p G B t t' delta :
+  (forall y, 0 <= size y) -> (1 <= t <= t')%nat -> 0 < delta ->
+  variance_radius a size p G B t' delta <= variance_radius a size p G B t delta.
 Proof.
-  intros Ht Hdelta%sqrt_lt_R0. set (b := variance_boundary a p G B).
-  assert (Hform : forall n, (1 <= n)%nat -> variance_radius a p G B n delta
-    = (b / INR n + sqrt (variance_floor a p G B + variance_rate a p G B / INR n
-                         + (b ^ 2 + variance_offset a p G B) / INR (n * n))) / sqrt delta).
+  intros Hsize Ht Hdelta%sqrt_lt_R0. set (b := variance_boundary a size p G B).
+  assert (Hform : forall n, (1 <= n)%nat -> variance_radius a size p G B n delta
+    = (b / INR n + sqrt (variance_floor a size p G B + variance_rate a size p G B / INR n
+                         + (b ^ 2 + variance_offset a size p G B) / INR (n * n))) / sqrt delta).
   { intros n Hn%lt_0_INR. unfold variance_radius, variance_growth. fold b. rewrite mult_INR.
-    set (inner := variance_floor a p G B + _ + _).
+    set (inner := variance_floor a size p G B + _ + _).
     replace (b ^ 2 + _) with (INR n * INR n * inner) by (unfold inner; field; lra).
     rewrite sqrt_mult_alt, sqrt_square by nra. field. lra. }
   rewrite !Hform by lia. apply Rmult_le_compat_r; [auto with real|].
@@ -260,7 +262,8 @@ Qed.
 
 Theorem variance : variance_statement.
 Proof.
-  intros a p G B t delta Ha HB Ht Hdelta.
-  auto 7 using square_error_le, variance_is_radius, variance_any_start,
-    variance_radius_decreasing.
+  intros a K size p G B t delta HK Hsize HB Ht Hdelta V r.
+  split; [now apply (square_error_le a K)|]. split; [now apply (variance_is_radius a K)|].
+  split; [intros; now apply (variance_any_start a K)|].
+  intros. apply variance_radius_decreasing; eauto using size_nonneg.
 Qed.

@@ -102,41 +102,12 @@ Proof.
   rewrite between_const, dot_power_final, <- dot_word_vec by assumption. apply Rmult_1_l.
 Qed.
 
-Hypothesis Ha : probabilistic a.
-
-Lemma word_vec_bounded w y : over w ->
-  forall i, In i Q -> Rabs (word_vec a w y i) <= sup_norm a y * backward a w i.
+Lemma between_bounded K n y r f : backward_cone a K -> cone_norm_le a K y r ->
+  Rabs (between a (initial a) n y f) <= r * Expect a n (fun trajectory => Rabs (f trajectory)).
 Proof.
-  induction 1 as [|s w Hs%in_range _ IH]; intros i Hi.
-  - cbn. rewrite final_one, Rmult_1_r by assumption. now apply sup_norm_ge.
-  - eapply Rle_trans; [apply sum_abs|]. cbn [backward word_vec fold_right]. unfold mat_vec at 2.
-    rewrite <- sum_scale_l. apply sum_le. intros j Hj.
-    pose proof (transition_nonneg a Ha s i j Hs Hi Hj) as Hpos.
-    rewrite Rabs_mult, (Rabs_pos_eq _ Hpos).
-    eapply Rle_trans; [apply Rmult_le_compat_l, IH; assumption|].
-    right. unfold backward, word_vec. ring.
-Qed.
-
-Lemma dot_word_bounded x w y : distribution Q x -> over w ->
-  Rabs (dot Q x (word_vec a w y)) <= sup_norm a y * dot Q x (backward a w).
-Proof.
-  intros Hx Hw. eapply Rle_trans; [apply (mean_abs _ _ Hx)|]. rewrite <- dot_scale_r.
-  now apply (mean_le _ _ Hx), word_vec_bounded.
-Qed.
-
-Lemma dot_backward_le_one x w : distribution Q x -> over w -> dot Q x (backward a w) <= 1.
-Proof.
-  intros Hx%(probabilistic_starting_at a Ha)%probabilistic_stochastic Hw.
-  destruct (weight_distribution _ Hx (length w)) as [Hpos <-].
-  now apply (term_le_sum _ _ w Hpos), in_words.
-Qed.
-
-Lemma between_bounded n y f :
-  Rabs (between a (initial a) n y f)
-  <= sup_norm a y * Expect a n (fun trajectory => Rabs (f trajectory)).
-Proof.
-  eapply Rle_trans; [apply sum_abs|]. unfold Expect, mean. rewrite <- sum_scale_l.
+  intros HK Hy. eapply Rle_trans; [apply sum_abs|]. unfold Expect, mean. rewrite <- sum_scale_l.
   apply sum_le. intros w [_ Hw]%in_words. rewrite Rabs_mult, <- Rmult_assoc.
-  apply Rmult_le_compat_r; [apply Rabs_pos|]. apply dot_word_bounded; [apply Ha|assumption].
+  apply Rmult_le_compat_r; [apply Rabs_pos|].
+  apply (dot_word_bounded a K); auto using initial_is_state.
 Qed.
 End Shifts.

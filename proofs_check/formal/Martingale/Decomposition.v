@@ -3,9 +3,9 @@
     T(x, q) holds what the windows already open will add on average, and g_w what the later ones
     will add beyond h. One step raises its mean by exactly h + ρ(q), so D has mean 0. *)
 From Spectral Require Export Martingale.Radius.
-From Spectral Require Import SpecVariance Variance.Poisson.
+From Spectral Require Import Variance.Poisson.
 
-Section Outlook.
+Section Decomposition.
 Variables (a : automaton) (Ha : probabilistic a) (p : vector) (G : matrix).
 
 Lemma expected_count_whole x : forall q w,
@@ -33,11 +33,11 @@ Proof.
   - destruct (Nat.eqb s' s); [now apply IH|apply Hconst].
 Qed.
 
-Lemma outlook_mean c q uv : In q (states a) -> word_over (nsymbols a) (entry_word uv) ->
-  hidden_mean a q (fun m => outlook a G (c ++ [fst m]) (snd m) uv)
-  = outlook a G c q uv + hankel (centre a p) uv + word_residual a p G (entry_word uv) q.
+Lemma expected_total_mean c q uv : In q (states a) -> word_over (nsymbols a) (entry_word uv) ->
+  hidden_mean a q (fun m => expected_total a G (c ++ [fst m]) (snd m) uv)
+  = expected_total a G c q uv + hankel (centre a p) uv + word_residual a p G (entry_word uv) q.
 Proof.
-  intros Hq. unfold outlook, hankel. set (w := entry_word uv). intros Hw.
+  intros Hq. unfold expected_total, hankel. set (w := entry_word uv). intros Hw.
   assert (Hpotential : hidden_mean a q (fun m => word_potential a G w (snd m))
                        = power_vec a 1 (word_potential a G w) q).
   { rewrite hidden_mean_sum by assumption. symmetry. apply mat_vec_kernel. }
@@ -55,26 +55,26 @@ Proof.
 Qed.
 
 (** The oldest window is complete, and the others stay open. *)
-Lemma outlook_slide x q uv : x <> [] -> (length (entry_word uv) <= length x)%nat ->
-  outlook a G x q uv = begins (entry_word uv) x + outlook a G (tl x) q uv.
+Lemma expected_total_slide x q uv : x <> [] -> (length (entry_word uv) <= length x)%nat ->
+  expected_total a G x q uv = begins (entry_word uv) x + expected_total a G (tl x) q uv.
 Proof.
-  intros Hx Hshort. destruct x as [|s x]; [easy|]. unfold outlook, hankel. cbn [length tl].
+  intros Hx Hshort. destruct x as [|s x]; [easy|]. unfold expected_total, hankel. cbn [length tl].
   rewrite sum_range_first. cbn [skipn]. rewrite expected_count_whole by assumption. ring.
 Qed.
-End Outlook.
+End Decomposition.
 
 Theorem martingale_lemma : martingale_lemma_statement.
 Proof.
   intros a B p G Ha HB. split.
   - intros z uv Hz%possible_state Huv. unfold step_mean, window_increment. simpl.
     rewrite !mean_sub, !mean_const by now apply hidden_distribution.
-    pose proof (outlook_mean a Ha p G (fst z) _ uv Hz (entry_word_over a B uv HB Huv)) as Hmean.
+    pose proof (expected_total_mean a Ha p G (fst z) _ uv Hz (entry_word_over a B uv HB Huv)) as Hmean.
     unfold hidden_mean, window_residual, word in *. lra.
   - intros z m uv Hz _ Huv%entry_word_length.
     rewrite <- (full_window_length a B z m (window_positive a B HB) Hz) in Huv.
     unfold window_increment, window_potential, full_window in *.
     destruct z as [c q]. cbn [next window_chain fst snd] in *.
-    rewrite (outlook_slide a G (c ++ [fst m])); [ring|now destruct c|assumption].
+    rewrite (expected_total_slide a G (c ++ [fst m])); [ring|now destruct c|assumption].
 Qed.
 
 Theorem martingale : martingale_statement.
