@@ -116,6 +116,23 @@ def test_a_fault_names_its_line(tail, message):
         parse_pomdp(HEAD + QUIET + tail)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "discount: + 0.9 discount: 0.5 states: 3 " + HEAD + QUIET + "R: a : * : * : * - 5",
+        HEAD + "T:*identity O:*uniform R:a:s:1-1-2",
+        HEAD + QUIET + "T:a:0:*0.0T:a:0:0 1.T:a:1 0 1e0",
+    ],
+)
+def test_all_that_pomdp_solve_accepts(text):
+    assert parse_pomdp(text) == parse_pomdp(HEAD + QUIET)
+
+
+def test_surplus_numbers_are_not_read():
+    with pytest.raises(InputError, match=r"line 6: expected 4 numbers .* found more"):
+        parse_pomdp(HEAD + QUIET + "T: a " + "0.5 " * 5_000_000 + "unread")
+
+
 def test_a_huge_dense_model_is_refused_before_it_is_built():
     with pytest.raises(InputError, match="more than"):
         parse_pomdp("states: 90000 actions: 1 observations: 1 T: * : * : * 0.1")
@@ -200,7 +217,7 @@ def test_logs_as_people_save_them(tmp_path, text):
         ("lo,stay,,0.5", r"row 4 \(line 5\): the state is missing"),
         ("lo,stay,one,0.5", "line 5.*whole number"),
         ("lo,stay,0,1.5", "line 5.*not from 0 to 1"),
-        ("lo,stay,0,0,5", "line 5.*5 cells"),
+        ("lo,stay,0,0,5", "line 5.*more cells"),
         (LOG, "line 5: the header appears again"),
     ],
 )

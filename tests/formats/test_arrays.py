@@ -76,19 +76,19 @@ def test_a_header_cannot_ask_for_memory(saved, refusal):
     stream = io.BytesIO()
     header = {"descr": "<f8", "fortran_order": False, "shape": (10**9, 10**9)}
     np.lib.format.write_array_header_1_0(stream, header)
-    assert "cannot read its arrays" in refusal(load, saved(stream.getvalue(), "a.npy"))
+    assert "cannot read it" in refusal(load, saved(stream.getvalue(), "a.npy"))
 
 
 def test_another_archive_is_named_as_one(tmp_path, refusal):
     with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
-        archive.writestr("xl/workbook.xml", "")
+        archive.writestr("notes.txt", "")
     assert "zip archive" in refusal(load, tmp_path / "a.zip")
 
 
 def test_sparse_indices_are_checked(tmp_path, refusal):
     arrays = {"data": [1.0, 1.0], "indices": [0, 99], "indptr": [0, 1, 2]}
     np.savez(tmp_path / "a.npz", format=b"csr", shape=[2, 2], **arrays)
-    assert "cannot read its arrays" in refusal(load, tmp_path / "a.npz")
+    assert "cannot read it" in refusal(load, tmp_path / "a.npz")
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@ from fractions import Fraction
 
 import pytest
 
+from tests.paths import CASES
 from verified_spectral import load
 from verified_spectral.core.weighted import origin_of
 
@@ -120,7 +121,7 @@ def test_a_chain_starts_uniformly_and_emits_the_state_it_enters(saved):
         ('"a,b\n0.5,0.5\n0.5,0.5\n', "line 1: a quotation mark is never closed"),
         ("just some words\n", "no known model format"),
         (" \n", "it is empty"),
-        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1\x00", "text"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1\x00", "spreadsheet"),
         (b"\x80\x04\x95\x11\x00\x00", "text"),
         (b"\x00\x00\x01\x02\x03", "not text"),
         (gzip.compress(BARE.encode(), mtime=0)[:-9], "cannot read it"),
@@ -145,3 +146,46 @@ def test_rounding_ends_at_half_a_percent(saved, refusal, entry, is_rounding):
 
 def test_a_repair_that_may_hide_a_transposition_says_so(saved):
     assert "transposed" in load(saved("0.9,0.101\n0.1,0.899\n")).notices[-1]
+
+
+@pytest.mark.parametrize(
+    ("name", "alphabet", "first_row"),
+    [
+        ("chain.xlsx", ("sun", "rain", "fog"), ["0.8", "0.15", "0.05"]),
+        ("chain_matrix_market.mtx", NUMBERS, ["0.8", "0.15", "0.05"]),
+        ("chain_scipy_dia.npz", NUMBERS, ["0.8", "0.15", "0.05"]),
+        ("chain_edge_list.csv", ("0", "1"), ["0", "1"]),
+        ("chain_dash_for_zero.csv", ("a", "b"), ["0", "1"]),
+        ("chain_R_mangled_names.csv", ("light rain", "2 dry"), ["0.9", "0.1"]),
+    ],
+)
+def test_chains_from_other_tools(name, alphabet, first_row):
+    chain = load(CASES / "faults" / name)
+    assert (chain.alphabet, steps(chain)[0]) == (alphabet, list(map(Fraction, first_row)))
+
+
+def test_counts_need_the_option_that_the_refusal_names(refusal):
+    path = CASES / "faults" / "chain_counts.csv"
+    assert "--counts" in refusal(load, path)
+    chain = load(path, counts=True, strict=True)
+    assert steps(chain)[0] == [Fraction(4, 13), Fraction(5, 13), Fraction(4, 13)]
+    assert load([[4, 5, 4], [4, 5, 3], [4, 3, 7]], counts=True).weight([1, 2]) == chain.weight(
+        [1, 2]
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "words"), [("prism_combined.pexp", "combined export"), ("prism_pomdp.tra", "POMDP")]
+)
+def test_a_format_that_is_not_read_is_named(refusal, name, words):
+    assert words in refusal(load, CASES / "faults" / name)
+
+
+@pytest.mark.parametrize("form", ["csv", "pomdp"])
+def test_a_row_of_unrelated_denominators_is_refused(saved, refusal, form):
+    row = [f"{10**9 + n}/{10**13 + 2 * n + 1}" for n in range(10_000)]
+    text = "states: 10000 actions: 1 observations: 1 O: * uniform T: * identity T: 0 : 0 "
+    text += " ".join(row)
+    if form == "csv":
+        text = "source,target,weight\n" + "".join(f"0,{n},{p}\n" for n, p in enumerate(row))
+    assert "round the weights to decimals" in refusal(load, saved(text, f"m.{form}"))

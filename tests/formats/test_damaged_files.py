@@ -16,6 +16,7 @@ from tests.formats.test_chain_tables import BARE, NAMED
 from tests.formats.test_documents import EVEN, HMM, one_state
 from tests.formats.test_pautomac import MODEL, STRINGS
 from tests.formats.test_tra import STEPS
+from tests.paths import CASES
 from verified_spectral import InputError, load
 from verified_spectral.core.weighted import model_of
 from verified_spectral.formats import source, tables
@@ -39,6 +40,9 @@ MODELS = {
     "prism.tra": ("3 5\n" + STEPS).encode(),
     "storm.tra": ("dtmc\n" + STEPS).encode(),
     "pautomac.txt": MODEL.encode(),
+    "edges.csv": b"source,target,weight\na,b,1\nb,a,0.5\nb,b,0.5\n",
+    "chain.mtx": (CASES / "faults" / "chain_matrix_market.mtx").read_bytes(),
+    "chain.xlsx": (CASES / "faults" / "chain.xlsx").read_bytes(),
     "chain.npy": packed(np.save, np.eye(2)),
     "hmm.npz": packed(np.savez_compressed, **HMM),
     "sparse.npz": packed(sparse.save_npz, sparse.eye_array(2, format="csr"), compressed=False),
@@ -46,6 +50,8 @@ MODELS = {
 DATA_FILES = {
     "words.txt": b'# a b\na b "b"\nb, a\n',
     "characters.txt": "abéab".encode(),
+    "column.csv": b"x\na\nb\na\nb\n",
+    "table.csv": b",x\n0,a\n1,b\n2,a\n3,b\n",
     "genome.fa": b">x\nABab\n>y\nBA\n",
     "strings.txt": STRINGS.encode(),
     "words.gz": gzip.compress(b"a b a", mtime=0),
@@ -135,7 +141,7 @@ def test_damaged_basis_files(tmp_path_factory, edits):
     ("module", "limit", "value", "name"),
     [
         (source, "MAX_BYTES", 30, "chain.csv.gz"),
-        (arrays, "MAX_BYTES", 30, "hmm.npz"),
+        (source, "MAX_BYTES", 30, "hmm.npz"),
         (arrays, "MAX_CELLS", 5, "hmm.npz"),
         (tables, "MAX_CELLS", 5, "bare.csv"),
         (documents, "MAX_CELLS", 5, "automaton.json"),

@@ -109,7 +109,7 @@ def test_a_space_is_a_character_if_the_model_says_so(saved):
         ("ab ba", {"alphabet": ("a", "b")}, "use --symbols characters"),
         ("a" * LONG + "\na b", {}, "line 2: it has a separator"),
         ("a " + "b" * LONG, {}, "position 2: a symbol is longer than 1,000 bytes"),
-        ('a "b c\nd', {}, "position 2: the quotation marks"),
+        ('a "b c\nd', {}, "line 1: a quotation mark is never closed"),
         ("a b\xa0c", {}, "invisible"),
         (b"a " * LONG + b"\xff", {}, "not utf-8 text"),
         ("[0, 1, 1]", {}, "list in brackets"),

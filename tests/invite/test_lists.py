@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.paths import DATA, needs_data
+from tests.paths import CASES, DATA, needs_data
 from verified_spectral import InputError, invite
-from verified_spectral.invite.lists.layouts import folded
+from verified_spectral.formats.text import folded
 from verified_spectral.invite.lists.writing import write_lists
 
 TABLE = 'id,listnum,item\nA,0,dog\nA,0,"bear, polar"\nA,1,cat\nA,1,dog\nB,0,é\n'
@@ -40,7 +40,7 @@ def saved(tmp_path_factory):
         TABLE.replace(",", ";").replace("; polar", ", polar"),
         TABLE.replace("dog", "  Dog ").replace("é", "e\u0301"),
         TABLE.replace("B,0", "id,listnum,item\n,,\n# wave 2\nB,0"),
-        'item,itemnum,listnum,id\n"bear, polar",10,0,A\ncat,1,1,A\ndog,9,0,a\né,1,0,B\ndog,2,1,A\n',
+        'item,itemnum,listnum,id\n"bear, polar",10,0,A\ncat,1,1,A\ndog,9,0,A\né,1,0,B\ndog,2,1,A\n',
         'dog,"bear, polar"\ncat,dog,,\né\n',
         'dog "bear, polar"\n# a comment\ncat\tdog\né',
         "dog;bear, polar\ncat; dog\né\n\n",
@@ -187,3 +187,49 @@ def test_snafus_sample():
     assert repr(data) == "<WordLists: 297 lists by 82 participants>"
     assert sum(map(len, data.lists)) == 10_752 - 176
     assert "176 repeated words from 103 lists" in data.notices[-1]
+
+
+@pytest.mark.parametrize(
+    ("name", "lists", "people", "notice"),
+    [
+        ("wide", "dog cat cow, cat dog, cow dog cat pig, dog pig", 4, "each row below line 1"),
+        ("commented", "dog cat, cat dog", 2, "2 rows of comments"),
+        ("ids_differ_in_case", "dog cat, owl dog", 2, "different participants"),
+    ],
+)
+def test_stored_cases(name, lists, people, notice):
+    data = invite.read_lists(CASES / "faults" / f"lists_{name}.csv")
+    assert data.lists == tuple(tuple(words.split()) for words in lists.split(","))
+    assert len(set(data.participants)) == people
+    assert [notice in text for text in data.notices] == [True]
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        (",0,1,2\n0,dog,cat,ox\n1,cat,dog,\n", {}),
+        ("0,1,2\ndog,cat,ox\ncat,dog,\n", {}),
+        ('"V1" "V2" "V3"\n"1" "dog" "cat" "ox"\n"2" "cat" "dog" NA\n', {}),
+        ("id;group;word1;word2;word3\n7;a;dog;cat;ox\n8;a;cat;dog;NaN\n", {}),
+        ("p1,dog,cat,ox\np2,cat,dog\n", {}),
+        ("dog,cat,ox\ncat,dog,NA\n", {}),
+        ("who,said\na,dog\na,cat\na,ox\nb,cat\nb,dog\n", {"column": "said", "group_by": "who"}),
+    ],
+)
+def test_headers_ids_and_padding_are_no_words(saved, text, options):
+    assert invite.read_lists(saved(text), **options).lists == (("dog", "cat", "ox"), ("cat", "dog"))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('[["dog","cat"],\n["cat","dog"]]', "JSON"),
+        ("p1,p2\ndog,cat\ncat,dog\n", "a column for each list"),
+        ("subject,trial,word\n1,1,dog\n", "--column"),
+        ("a b\n" * 2_000_001, "limit of 2,000,000"),
+    ],
+    ids=lambda value: value[:12],
+)
+def test_other_forms_are_named(saved, text, message):
+    with pytest.raises(InputError, match=message):
+        invite.read_lists(saved(text))

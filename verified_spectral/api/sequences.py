@@ -36,7 +36,13 @@ def simulate(
 
 
 def hankel(
-    trajectory: Any, basis: Basis, *, policy: Any = None, encoding: str | None = None
+    trajectory: Any,
+    basis: Basis,
+    *,
+    policy: Any = None,
+    encoding: str | None = None,
+    column: str | None = None,
+    group_by: str | None = None,
 ) -> FloatArray:
     """Algorithm 2's |U| × |V| block: the share of the N − L + 1 windows that begin with uv.
 
@@ -46,12 +52,13 @@ def hankel(
         basis: The prefixes U and the suffixes V.
         policy: The policy that a log was drawn under.
         encoding: The encoding of the text files; by default it is detected.
+        column, group_by: In a table, the column of symbols, and the one that separates sequences.
     """
     alphabet = require_basis(basis).alphabet
     if policy is None and isinstance(trajectory, np.ndarray):
         # The counter checks each index itself, which saves a pass.
         return count_block(in_chunks(unchecked_indices(trajectory, alphabet)), basis)
-    with reading_options(encoding=encoding):
+    with reading_options(encoding=encoding, column=column, group_by=group_by):
         data = data_of(trajectory, LogOptions(load_policy(policy)), alphabet=alphabet)
     if data.strings:
         raise InputError("expected one trajectory, found separate strings", place="trajectory")
@@ -65,6 +72,8 @@ def learn(
     basis: Basis | None = None,
     policy: Any = None,
     encoding: str | None = None,
+    column: str | None = None,
+    group_by: str | None = None,
 ) -> Any:
     """Learns a model. With `rank` and `basis`, this is Algorithm 1 on the block of `hankel`.
 
@@ -74,12 +83,13 @@ def learn(
         basis: The prefixes and suffixes; by default, chosen likewise.
         policy: The policy that a log was drawn under.
         encoding: The encoding of the text files; by default it is detected.
+        column, group_by: In a table, the column of symbols, and the one that separates sequences.
 
     Returns:
         An `Automaton`, or from a log an environment. A model of strings has one more symbol, which
         ends them.
     """
     alphabet = None if basis is None else require_basis(basis).alphabet
-    with reading_options(encoding=encoding):
+    with reading_options(encoding=encoding, column=column, group_by=group_by):
         data = data_of(trajectory, LogOptions(load_policy(policy)), alphabet=alphabet)
     return data.learn(rank, basis, lambda symbols: None).model

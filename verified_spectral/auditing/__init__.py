@@ -28,6 +28,8 @@ def audit(
     exact: bool = False,
     budget: float = DEFAULT_SECONDS,
     encoding: str | None = None,
+    column: str | None = None,
+    group_by: str | None = None,
 ) -> Audit:
     """Certifies a model, simulates it, and sets the errors of the runs against the radius.
 
@@ -44,8 +46,10 @@ def audit(
         sampler: A `function(symbols, seed)` that returns a trajectory.
         exact: Whether the learner's block must equal ours on the same trajectory.
         encoding: The encoding of the text files; by default it is detected.
+        column, group_by: In a table, the column of symbols, and the one that separates sequences.
     """
     arguments = dict(locals())
-    with reading_options(encoding=arguments.pop("encoding")):
+    reading = {name: arguments.pop(name) for name in ("encoding", "column", "group_by")}
+    with reading_options(**reading):
         prepared = prepare(Request(**arguments))
     return perform(prepared)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -26,6 +27,8 @@ class Log:
     # Each step's line in the source.
     lines: IndexArray | None = None
     notices: tuple[str, ...] = ()
+    # The first step of each episode but the first.
+    breaks: tuple[int, ...] = ()
 
     @property
     def alphabet(self) -> tuple[str, ...]:
@@ -43,6 +46,11 @@ class Log:
             f"<Log: {len(self):,} steps, "
             f"{len(self.observations)} observations, {len(self.actions)} actions>"
         )
+
+
+def episodes(log: Log) -> list[slice]:
+    """The steps of each episode."""
+    return [slice(start, stop) for start, stop in pairwise((0, *log.breaks, len(log)))]
 
 
 def fault(log: Log, step: int, cause: str) -> InputError:

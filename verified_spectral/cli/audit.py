@@ -21,7 +21,12 @@ from verified_spectral.cli.output import (
     print_result,
     progress,
 )
-from verified_spectral.cli.reading_options import encoding_option
+from verified_spectral.cli.reading_options import (
+    column_option,
+    counts_option,
+    encoding_option,
+    group_by_option,
+)
 from verified_spectral.cli.running import VERDICT_EXITS, Exit
 from verified_spectral.common.arguments import DEFAULT_RUNS
 from verified_spectral.common.destinations import require_writable
@@ -51,6 +56,9 @@ _LEAST_REPORT_SECONDS = 60
 @options.strict_option
 @options.budget_option
 @click.option("--report", metavar="FILE.html", help="Also write a page with plots to this file.")
+@counts_option
+@column_option
+@group_by_option
 @encoding_option
 @options.json_option
 def command(

@@ -7,7 +7,7 @@ from verified_spectral.api.findings import data_phrase
 from verified_spectral.cli.controlled import PolicyChoice, required_policy_options
 from verified_spectral.cli.options import json_option
 from verified_spectral.cli.output import named_steps, print_json, print_notices, print_sentence
-from verified_spectral.cli.reading_options import encoding_option
+from verified_spectral.cli.reading_options import counts_option, encoding_option
 from verified_spectral.cli.running import Exit
 from verified_spectral.common.numbers import directed_text
 
@@ -17,6 +17,7 @@ from verified_spectral.common.numbers import directed_text
 @click.option("--model", help="Require that the certificate is about this model.")
 @required_policy_options
 @click.option("--max-radius", metavar="R", help="Require that its best radius is at most R.")
+@counts_option
 @encoding_option
 @json_option
 def command(

@@ -21,7 +21,7 @@ from verified_spectral.cli.output import (
     print_table,
     progress,
 )
-from verified_spectral.cli.reading_options import encoding_option
+from verified_spectral.cli.reading_options import column_option, encoding_option, group_by_option
 from verified_spectral.common.arguments import DEFAULT_DELTA
 from verified_spectral.common.destinations import require_writable
 from verified_spectral.common.wording import counted
@@ -51,6 +51,8 @@ if TYPE_CHECKING:
 @controlled.learning_policy_options
 @symbols_option
 @click.option("--out", metavar="MODEL", required=True, help="The model file to write.")
+@column_option
+@group_by_option
 @encoding_option
 @json_option
 def command(

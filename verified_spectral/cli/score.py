@@ -16,7 +16,12 @@ from verified_spectral.cli.output import (
     print_table,
     progress,
 )
-from verified_spectral.cli.reading_options import encoding_option
+from verified_spectral.cli.reading_options import (
+    column_option,
+    counts_option,
+    encoding_option,
+    group_by_option,
+)
 from verified_spectral.common.numbers import finite_or_none
 from verified_spectral.common.wording import counted
 
@@ -29,6 +34,9 @@ if TYPE_CHECKING:
 @click.argument("data")
 @controlled.policy_options
 @symbols_option
+@counts_option
+@column_option
+@group_by_option
 @encoding_option
 @json_option
 def command(

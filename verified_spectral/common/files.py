@@ -1,15 +1,18 @@
 """Output files, written whole or not at all."""
 
-import gzip
 import json
 import os
 import re
 import secrets
 import shutil
+import signal
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from threading import current_thread, main_thread
 from typing import BinaryIO
+
+from xopen import xopen
 
 from verified_spectral.common.errors import InputError
 
@@ -44,7 +47,7 @@ def replacing(path: PathLike) -> Iterator[BinaryIO]:
         target = Path(path).resolve()
         scratch = target.with_name(f".{secrets.token_hex(8)}.part")
         try:
-            with open(scratch, "xb") as stream:
+            with _removed_on_termination(scratch), open(scratch, "xb") as stream:
                 yield stream
                 stream.flush()
                 os.fsync(stream.fileno())
@@ -58,15 +61,32 @@ def replacing(path: PathLike) -> Iterator[BinaryIO]:
 
 
 @contextmanager
-def writing(path: PathLike) -> Iterator[BinaryIO | gzip.GzipFile]:
-    """A file written whole or not at all, and gzipped if its name ends in `.gz`."""
+def _removed_on_termination(scratch: Path) -> Iterator[None]:
+    """SIGTERM would end the process without running any `finally`."""
+
+    def terminate(*_: object) -> None:
+        scratch.unlink(missing_ok=True)
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        signal.raise_signal(signal.SIGTERM)
+
+    is_ours = (
+        current_thread() is main_thread() and signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
+    )
+    with ExitStack() as stack:
+        if is_ours:
+            stack.callback(signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, terminate))
+        yield
+
+
+@contextmanager
+def writing(path: PathLike) -> Iterator[BinaryIO]:
+    """A file written whole or not at all, and compressed if its name says so."""
     with replacing(path) as file:
-        if not os.fspath(path).lower().endswith(".gz"):
+        if packing := _PACKED.search(os.fspath(path)):
+            with xopen(file, "wb", compresslevel=1, threads=0, format=packing[1].lower()) as packed:
+                yield packed
+        else:
             yield file
-            return
-        # With no name and no time in it, the same content gives the same bytes.
-        with gzip.GzipFile("", "wb", compresslevel=1, fileobj=file, mtime=0) as packed:
-            yield packed
 
 
 def write_text(path: PathLike, text: str) -> None:

@@ -13,6 +13,15 @@ from verified_spectral.common.errors import InputError
 @dataclass(frozen=True)
 class ReadingOptions:
     encoding: str | None = None
+    # In a table of data, the column of symbols and the one that separates sequences.
+    column: str | None = None
+    group_by: str | None = None
+    # Whether a model's rows are divided by their sums, whatever those are.
+    counts: bool = False
+
+    @property
+    def names_columns(self) -> bool:
+        return self.column is not None or self.group_by is not None
 
     def __post_init__(self) -> None:
         try:
@@ -32,8 +41,12 @@ def chosen() -> ReadingOptions:
 
 @contextmanager
 def reading_options(**options: Any) -> Iterator[None]:
-    """Sets fields of `ReadingOptions` inside a block. None leaves a field as it is."""
-    given = {name: value for name, value in options.items() if value is not None}
+    """Sets fields of `ReadingOptions` inside a block. None and False leave a field as it is."""
+    given = {
+        name: value for name, value in options.items() if value is not None and value is not False
+    }
+    # A data frame's columns may be named by numbers.
+    given |= {name: str(given[name]) for name in ("column", "group_by") if name in given}
     token = _CHOSEN.set(replace(chosen(), **given))
     try:
         yield

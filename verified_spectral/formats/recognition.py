@@ -6,7 +6,9 @@ from enum import Enum
 from itertools import islice
 
 from verified_spectral.common.errors import InputError
+from verified_spectral.common.files import PathLike
 from verified_spectral.formats.source import Source
+from verified_spectral.formats.spreadsheet import Spreadsheet
 from verified_spectral.formats.text import content_lines
 
 Test = Callable[[Source], object]
@@ -15,7 +17,7 @@ _ORDER = "are the arguments in order?"
 
 
 def _bytes(magic: bytes) -> Test:
-    return lambda source: source.start.startswith(magic)
+    return lambda source: re.match(magic, source.start, re.DOTALL)
 
 
 def _text(pattern: str) -> Test:
@@ -27,6 +29,11 @@ def _is_log(source: Source) -> bool:
     return any({"observation", "action"} <= set(re.split(r'[\s,;|"]+', line)) for line in lines)
 
 
+def is_labelled(words: list[str]) -> bool:
+    """Whether a line of a string file has Abbadingo's form, `label length symbols…`."""
+    return words[1:2] == [str(len(words) - 2)]
+
+
 def _is_strings(source: Source) -> bool:
     """A few wrong lines do not hide a string file, so that its reader can name them."""
     header, *rows = [line.split() for _, line in islice(content_lines(source.head), 200)] or [[]]
@@ -34,11 +41,11 @@ def _is_strings(source: Source) -> bool:
         return False
     if re.search(r"(?i)(\.(train|test)(\.gz)?|(pautomac|spice)[^/\\]*)$", source.name):
         return True
-    fitting = sum(row[0] == str(len(row) - 1) for row in rows)
+    fitting = sum(row[0] == str(len(row) - 1) or is_labelled(row) for row in rows)
     if int(header[0]) == len(rows) and fitting:
         return True
-    # Two columns of numbers fit whenever the first is 1.
-    return 2 * fitting > len(rows) and any(len(row) != 2 for row in rows)
+    # Two columns of numbers fit whenever the first is 1, and three whenever the second is.
+    return 2 * fitting > len(rows) and (len(set(map(len, rows))) > 1 or len(rows[0]) > 3)
 
 
 class Format(Enum):
@@ -48,13 +55,32 @@ class Format(Enum):
     """
 
     NPY = "a numpy array", None, _bytes(b"\x93NUMPY")
-    NPZ = "a zip archive", None, _bytes(b"PK\x03\x04"), "unpack it, or save it as CSV"
+    WORKBOOK = "a spreadsheet", None, _bytes(rb"PK\x03\x04.{26}(\[Content_T|_rels/|docProps/|xl/)")
+    OTHER_SHEET = (
+        "an .xls or .ods spreadsheet",
+        None,
+        _bytes(rb"\xd0\xcf\x11\xe0|PK\x03\x04.{26}mimetype"),
+        "save it as .xlsx or as CSV",
+    )
+    NPZ = (
+        "a zip archive",
+        None,
+        _bytes(b"PK\x03\x04"),
+        "unpack it; a trajectory goes in an .npy file",
+    )
     POLICY_GRAPH = "a policy graph", ".pg", None
     JSON = (
         "JSON, or a list in brackets",
         ".json",
         _text(r"""\A\s*(\{\s*["']|\[\[\d|\[[^\])\s,]*+[\s,][^\])]*+(?!\)))"""),
-        f"{_ORDER} If so, write the symbols without brackets",
+        f"{_ORDER} If so, write the symbols without brackets, or save a table as CSV",
+    )
+    MATRIX_MARKET = "a Matrix Market file", ".mtx", _text(r"\A%%MatrixMarket")
+    PRISM_COMBINED = (
+        "PRISM's combined export (.pexp)",
+        ".pexp",
+        _text(r"\A# Transitions \((?s:.*?)\n# (States|Labels)"),
+        "export the transitions and the labels to a .tra and a .lab file",
     )
     TRA = (
         "a chain from PRISM or Storm",
@@ -64,7 +90,19 @@ class Format(Enum):
     PAUTOMAC = "a PAutomaC model", None, _text(r"(?im)^[ \t]*I[ \t]*:[ \t]*(\(state\)|$)")
     POMDP = "a POMDP", ".pomdp", _text(r"(?m)^[ \t]*observations[ \t]*:")
     FASTQ = "FASTQ", None, _text(r"\A\s*@.*\n[A-Za-z]+\n\+"), "give one sequence as FASTA"
-    FASTA = "FASTA", None, _text(r"\A\s*>")
+    FASTA = "FASTA", None, _text(r"\A(\s*+[;#].*\n)*+\s*>")
+    SEQUENCE_RECORD = (
+        "a GenBank, EMBL or alignment file",
+        None,
+        _text(r"\A\s*(LOCUS  |ID   \S+;|CLUSTAL |# STOCKHOLM |#NEXUS|##(gff-version|fileformat))"),
+        "export one sequence as FASTA",
+    )
+    MARKUP = (
+        "XML, HTML or ARFF",
+        None,
+        _text(r"(?im)\A\s*<(\?xml|!doctype|html|table)|^@relation "),
+        "save it as CSV",
+    )
     STRINGS = "a file of strings", None, _is_strings
     LOG = "a log of actions", None, _is_log
     TEXT = "plain text or a table", None, lambda _: True
@@ -79,10 +117,23 @@ class Format(Enum):
         return InputError(f"it is {self.title}, not {wanted}; {self.advice}")
 
 
-def recognise(source: Source, *, by_suffix: bool) -> Format:
-    """The file's format. Data go by content alone: `simulate` has written text under any name."""
-    return next(
-        row
-        for row in Format
-        if (by_suffix and source.suffix == row.suffix) or (row.test and row.test(source))
-    )
+def recognise(path: PathLike, *, is_data: bool) -> tuple[Source, Format]:
+    """Opens a file and finds its format. A spreadsheet comes back as the table that it holds.
+
+    Args:
+        path: The file.
+        is_data: If so, it may have any size, and only its content counts: `simulate` has written
+            text under any name.
+    """
+
+    def format_of(source: Source) -> Format:
+        suffix = "" if is_data else source.suffix
+        return next(
+            row for row in Format if row.suffix == suffix or (row.test and row.test(source))
+        )
+
+    source = Source(path, streamed=is_data)
+    if (found := format_of(source)) is Format.WORKBOOK:
+        source = Spreadsheet(source)
+        found = Format.LOG if _is_log(source) else Format.TEXT
+    return source, found

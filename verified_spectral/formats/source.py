@@ -33,19 +33,20 @@ class Source:
         encodings: Those that it may have, unless the user has named one.
     """
 
+    # What separates its cells, if that is known.
+    delimiter: str | None = None
+
     def __init__(
         self, path: PathLike, *, streamed: bool = False, encodings: Sequence[str] = ENCODINGS
     ) -> None:
         self.name = self._path = os.fspath(path)
-        self.suffix = suffix_of(path)
+        self.suffix, self._is_whole = suffix_of(path), False
         self._named, self._encodings = chosen().encoding, encodings
         if streamed and os.path.exists(path) and not os.path.isfile(path):
             self._copy_pipe()
         with self.opened() as stream:
-            blocks = iter(partial(stream.read, BLOCK), b"")
-            self.start = b"".join(islice(blocks, 2 if streamed else MAX_BYTES // BLOCK + 1))
+            self.start = stream.read(2 * BLOCK) if streamed else whole(stream)
         self._is_whole = not streamed
-        self._require_small(len(self.start))
         if self.start.startswith(b"{") and self.start.isascii():
             # This program writes JSON in ASCII, whatever the encoding of the data beside it.
             self._named = None
@@ -54,6 +55,9 @@ class Source:
     def opened(self) -> Iterator[BinaryIO]:
         """The unpacked bytes. Any error inside the block counts as a fault of the file."""
         try:
+            if self._is_whole:
+                yield io.BytesIO(self.start)
+                return
             # A stream without a name leaves the compression to be found from the content.
             with (
                 open(self._path, "rb") as file,
@@ -63,7 +67,7 @@ class Source:
                 yield stream
         except InputError as error:
             raise error.in_file(self.name) from None
-        except Exception as error:  # Each decompressor has errors of its own.
+        except Exception as error:  # Each library has errors of its own.
             cause = getattr(error, "strerror", None) or f"{error!s:.120}"
             raise InputError(f"cannot read it: {cause}", file=self.name) from None
 
@@ -85,20 +89,20 @@ class Source:
 
     def blocks(self, *, whole_lines: bool = False) -> Iterator[str]:
         """The text, with "\\n" for every line end. Only a long line is cut by a block."""
-        with io.BytesIO(self.start) if self._is_whole else self.opened() as stream:
+        with self.opened() as stream:
             text, mark = io.TextIOWrapper(stream, self.encoding), "\ufeff"
             try:
                 while block := text.read(BLOCK):
                     block += text.readline(MAX_BYTES if whole_lines else BLOCK)
-                    self._require_small(len(block))
+                    require_small(len(block))
                     if "\0" in block:
-                        raise InputError("it is not text", file=self.name)
+                        raise InputError("it is not text")
                     # DOS programs end a file with Ctrl-Z.
                     yield block.lstrip(mark).removesuffix("\x1a")
                     mark = ""
             except UnicodeError:
                 cause = f"it is not {self.encoding} text; if it is text at all, give its --encoding"
-                raise InputError(cause, file=self.name) from None
+                raise InputError(cause) from None
 
     @cached_property
     def head(self) -> str:
@@ -110,15 +114,24 @@ class Source:
         text = io.StringIO()
         for block in self.blocks():
             text.write(block)
-            self._require_small(text.tell())
+            require_small(text.tell(), self.name)
         return text.getvalue()
-
-    def _require_small(self, size: int) -> None:
-        if size > MAX_BYTES:
-            raise InputError(f"it is larger than the limit of {MAX_BYTES:,} bytes", file=self.name)
 
     def _copy_pipe(self) -> None:
         with self.opened() as pipe, tempfile.NamedTemporaryFile(delete=False) as copy:
             weakref.finalize(self, os.unlink, copy.name)
             shutil.copyfileobj(pipe, copy)
         self._path = copy.name
+
+
+def whole(stream: BinaryIO) -> bytes:
+    """All the bytes, up to the limit."""
+    content = b"".join(islice(iter(partial(stream.read, BLOCK), b""), MAX_BYTES // BLOCK + 1))
+    require_small(len(content))
+    return content
+
+
+def require_small(size: int, file: str | None = None) -> None:
+    """Refuses an unpacked size that is past the limit."""
+    if size > MAX_BYTES:
+        raise InputError(f"it is larger than the limit of {MAX_BYTES:,} bytes", file=file)

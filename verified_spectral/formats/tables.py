@@ -2,8 +2,11 @@
 
 import csv
 import re
-from collections.abc import Callable, Iterator, Sequence
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
 from itertools import chain, islice
+from statistics import mode
 from typing import NamedTuple, NoReturn, TypeVar
 
 from flint import fmpq
@@ -11,6 +14,7 @@ from flint import fmpq
 from verified_spectral.checker.inputs.parsing import Malformed, parse_number
 from verified_spectral.common.errors import InputError
 from verified_spectral.formats.limits import MAX_CELLS
+from verified_spectral.formats.options import chosen
 from verified_spectral.formats.source import Source
 from verified_spectral.formats.text import content_lines, listed
 
@@ -18,10 +22,10 @@ Value = TypeVar("Value")
 
 QUOTED = re.compile(r'"(?:[^"\n]|"")*+"')
 DELIMITERS = "\t;|,"
-# The header must be among this many rows.
-TOP_ROWS = 200
+TABLE_SUFFIXES = (".csv", ".tsv")
 
 _EXCEL_DECLARATION = re.compile(r'\s*"?sep=([\t;|,])"?[,;\t]*$', re.IGNORECASE | re.MULTILINE)
+_TOP_ROWS, _TOP_CELLS = 1_000, 50_000
 _SAMPLE_LINES, _SAMPLE_WIDTH = 40, 1_000
 _REMEMBERED_LINES, _REMEMBERED_WIDTH = 100_000, 200
 
@@ -45,22 +49,39 @@ class Table:
         source: The file.
         delimiters: The marks that may separate cells.
         otherwise: What separates them if none of those does; " " stands for any white space.
+        skipped: The number of lines at the top that are no part of it.
     """
 
-    def __init__(self, source: Source, delimiters: str = DELIMITERS, otherwise: str = ",") -> None:
-        self._source = source
-        declaration = _EXCEL_DECLARATION.match(source.head)
-        self._skipped = declaration[0].count("\n") + 1 if declaration else 0
-        found = declaration[1] if declaration else _delimiter(source.head, delimiters)
-        self.delimiter = found or otherwise
+    def __init__(
+        self, source: Source, delimiters: str = DELIMITERS, otherwise: str = ",", skipped: int = 0
+    ) -> None:
+        self.source, self._skipped, known = source, skipped, source.delimiter
+        if declaration := _EXCEL_DECLARATION.match(source.head):
+            self._skipped, known = max(skipped, declaration[0].count("\n") + 1), declaration[1]
+        self.delimiter = known or _delimiter(source.head, delimiters) or otherwise
+
+    @cached_property
+    def top(self) -> list[Row]:
+        """The first rows, among which the header must be."""
+        rows: list[Row] = []
+        cells = 0
+        for line, row in islice(self.converted(lambda row: row), _TOP_ROWS):
+            rows.append(row._replace(line=line))
+            if (cells := cells + len(row.cells)) > _TOP_CELLS and len(rows) > 3:
+                break
+        return rows
+
+    @cached_property
+    def width(self) -> int:
+        """The usual number of cells in a row."""
+        return mode([len(row.cells) for row in reversed(self.top)] or [1])
 
     def rows(self) -> Iterator[Row]:
-        """Each row, up to the limit on cells."""
-        cells = 0
-        for line, row in self.converted(lambda row: row):
-            if (cells := cells + len(row.cells)) > MAX_CELLS:
-                raise InputError(f"it has more than {MAX_CELLS:,} cells")
-            yield Row(line, row.cells, row.text)
+        """Each row. A table with too many cells is refused before the first."""
+        blocks = self.source.blocks()
+        if sum(block.count(self.delimiter) + block.count("\n") for block in blocks) > MAX_CELLS:
+            raise InputError(f"it has more than {MAX_CELLS:,} cells")
+        return (Row(line, row.cells, row.text) for line, row in self.converted(lambda row: row))
 
     def converted(
         self, convert: Callable[[Row], Value | None], after: int = 0
@@ -83,7 +104,7 @@ class Table:
             yield number, value
 
     def _line_blocks(self) -> Iterator[list[str]]:
-        for block in self._source.blocks(whole_lines=True):
+        for block in self.source.blocks(whole_lines=True):
             if self.delimiter == " ":
                 block = block.replace("\t", " ").replace("\xa0", " ")
             if block.count(self.delimiter) > MAX_CELLS:
@@ -100,7 +121,7 @@ class Table:
         lines = chain([first], (text + "\n" for _, text in rest), iter(unclosed, ""))
         reader = csv.reader(lines, delimiter=self.delimiter, skipinitialspace=True)
         try:
-            cells = tuple(cell.strip().strip("\ufeff\u200b") for cell in next(reader))
+            cells = tuple(sys.intern(cell.strip().strip("\ufeff\u200b")) for cell in next(reader))
         except csv.Error as error:
             raise InputError(f"it is not valid CSV: {error}", place=f"line {number}") from None
         return Row(number, cells, line), reader.line_num == 1
@@ -117,18 +138,72 @@ def _delimiter(head: str, delimiters: str) -> str | None:
     return dialect.delimiter if dialect else None
 
 
+class Header:
+    """The names of a table's columns, and in `columns` the position of each that is read."""
+
+    def __init__(self, row: Row, below: Sequence[Row]) -> None:
+        self.row, self.names = row, row.cells
+        self.columns: dict[str, int] = {}
+        # R writes no cell above the names of the rows.
+        firsts = {r.cells[0] for r in below if len(r.cells) == len(row.cells) + 1 and r.cells[-1]}
+        if below and len(firsts) == len(below):
+            self.names = ("", *row.cells)
+
+    def position(self, name: str) -> int:
+        """The column of that name, in any letter case; or else of that number, counted from 1."""
+        found = [c for c, cell in enumerate(self.names) if _plain(cell) == _plain(name)]
+        if len(found) > 1:
+            raise InputError(f"the column {name!r:.40} appears twice", place=self.row.place)
+        if not found and name not in map(str, range(1, len(self.names) + 1)):
+            raise InputError(f"there is no column {name!r:.40} among {listed(self.names, 12)}")
+        return found[0] if found else int(name) - 1
+
+    def fields(self, row: Row, required: Iterable[str] = ()) -> dict[str, str] | None:
+        """The row's cells in `columns`, where `required` ones are not empty; None for a comment."""
+        cells = row.cells
+        if cells[0].startswith(("#", "```")) and (len(cells) != len(self.names) or not all(cells)):
+            return None
+        if cells == self.row.cells and not all(map(str.isdecimal, filter(None, cells))):
+            raise InputError("the header appears again; are two files joined?", place=row.place)
+        if any(cells[len(self.names) :]):
+            cause = f"the row has more cells than the header's {len(self.names)}"
+            raise InputError(f"{cause}; put quotes round a name with a separator", place=row.place)
+        fields = {name: cells[c] if c < len(cells) else "" for name, c in self.columns.items()}
+        for name in required:
+            if fields.get(name) == "":
+                raise InputError(f"the {name} is missing", place=row.place)
+        return fields
+
+    def ignored_notices(self, names: Iterable[str]) -> list[str]:
+        """A column that is not read may be the one that separates sequences."""
+        if chosen().group_by is not None or not (ignored := listed(names)):
+            return []
+        return [
+            f"Ignored the columns {ignored}, and read all rows as one sequence. If a column "
+            "separates episodes or sequences, give it as --group-by."
+        ]
+
+
 def find_header(
     rows: Sequence[Row], required: Sequence[str], optional: Sequence[str] = ()
-) -> tuple[int, dict[str, int]]:
-    """The index of the header among `rows`, and the column of each lower-case name in it."""
-    for index, row in enumerate(rows[:TOP_ROWS]):
-        names = [cell.casefold() for cell in row.cells]
-        if set(required) <= set(names):
-            present = [name for name in (*required, *optional) if name in names]
-            if repeated := [name for name in present if names.count(name) > 1]:
-                raise InputError(f"the column {repeated[0]!r} appears twice", place=row.place)
-            return index, {name: names.index(name) for name in present}
-    raise InputError(f"found no header with the columns {listed(required)}")
+) -> Header:
+    """The first row that has the `required` names, with their columns and any `optional` ones."""
+    for index, row in enumerate(rows):
+        names = set(map(_plain, row.cells))
+        if names.issuperset(map(_plain, required)):
+            header = Header(row, rows[index + 1 :])
+            present = (name for name in (*required, *optional) if _plain(name) in names)
+            header.columns = {name: header.position(name) for name in present}
+            return header
+    widest = max((row.cells for row in rows[:20]), key=len, default=())
+    raise InputError(
+        f"found no header with the columns {listed(required)}; it has {listed(widest, 12)}"
+    )
+
+
+def _plain(name: str) -> str:
+    # numpy writes its header as a comment.
+    return name.removeprefix("# ").casefold()
 
 
 def cell_number(cell: str, place: str | None = None) -> fmpq:

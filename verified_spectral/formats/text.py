@@ -1,6 +1,7 @@
 """Lines, whole numbers and messages, as all readers of text need them."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import islice
@@ -32,6 +33,13 @@ def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
 def content_lines(text: str) -> Iterator[tuple[int, str]]:
     """As `numbered_lines`, without the lines that begin with #."""
     return ((number, line) for number, line in numbered_lines(text) if not line.startswith("#"))
+
+
+def folded(text: str) -> str:
+    """In lower case, with single spaces, composed accents and letters of ordinary width."""
+    return " ".join(
+        unicodedata.normalize("NFKC", re.sub("[\ufeff\u200b]", "", text)).lower().split()
+    )
 
 
 def natural(token: str, meaning: str, below: int, place: str) -> int:

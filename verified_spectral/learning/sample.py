@@ -14,6 +14,8 @@ from verified_spectral.checker.inputs.limits import MAX_SYMBOLS
 from verified_spectral.common.errors import InputError
 from verified_spectral.core.words import checked_alphabet, new_end_symbol
 from verified_spectral.formats.data.loading import StringsFile, open_data
+from verified_spectral.formats.options import chosen
+from verified_spectral.formats.text import listed
 from verified_spectral.numerics.trajectories import (
     CHUNK,
     IndexArray,
@@ -23,7 +25,7 @@ from verified_spectral.numerics.trajectories import (
     unchecked_indices,
 )
 
-_FILE_NAME = re.compile(r".*\.(txt|csv|tsv|dat|gz|fa|fna|fasta|npy|train|test)", re.IGNORECASE)
+_FILE_NAME = re.compile(r".*\.(txt|csv|tsv|xlsx|dat|gz|fa|fna|fasta|npy|train|test)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -79,6 +81,8 @@ def sequences_of(
         if isinstance(file, StringsFile):
             return file
         return Sample(file.alphabet, file.length, file.chunks, notices=file.notices)
+    if chosen().names_columns:
+        data = _from_frame(data)
     if not isinstance(data, Iterable) or isinstance(data, Mapping | Set):
         cause = f"expected a sequence of symbols or a path, found {type(data).__name__}"
         raise InputError(cause, place="trajectory")
@@ -93,6 +97,23 @@ def sequences_of(
         alphabet = _alphabet_of(data)
     indices = unchecked_indices(data, alphabet)
     return Sample(alphabet, len(indices), partial(_checked_chunks, indices, alphabet))
+
+
+def _from_frame(frame: Any) -> list[Any]:
+    """The chosen column of a data frame or a dictionary of columns, split by `group_by`."""
+    is_frame = isinstance(frame, Mapping) or hasattr(frame, "columns")
+    columns = {str(name): frame[name] for name in frame} if is_frame else {}
+    column, group_by = chosen().column, chosen().group_by
+    if column not in columns or group_by not in (None, *columns):
+        cause = f"column, and group_by if given, must be among its columns: {listed(columns)}"
+        raise InputError(cause, place="trajectory")
+    symbols: list[Any] = np.asarray(columns[str(column)]).tolist()
+    if group_by is None:
+        return symbols
+    strings: dict[object, list[Any]] = {}
+    for group, symbol in zip(columns[group_by], symbols, strict=True):
+        strings.setdefault(group, []).append(symbol)
+    return list(strings.values())
 
 
 def is_path(data: object) -> bool:

@@ -80,20 +80,25 @@ def count_block(chunks: Iterable[IndexArray], basis: Basis) -> FloatArray:
 
 
 def weighted_block(
-    symbols: IndexArray, chances: FloatArray, basis: Basis, kappa: float | None = None
+    symbols: IndexArray,
+    chances: FloatArray,
+    basis: Basis,
+    kappa: float | None = None,
+    breaks: Sequence[int] = (),
 ) -> FloatArray:
     """The mean over N − L + 1 windows, in which a word counts 1/∏ of its own actions' chances.
 
     With `kappa` it is Algorithm 3's: the window at s is also divided by κ^s and by the chances
-    of all the actions before it.
+    of all the actions before it. An episode begins at each of `breaks`, and no window spans two.
     """
-    windows = len(symbols) - basis.window + 1
+    parts = list(zip(np.split(symbols, breaks), np.split(chances, breaks), strict=True))
+    windows = sum(max(0, len(part) - basis.window + 1) for part, _ in parts)
     if windows < 1:
-        raise InputError(
-            f"the basis needs at least {basis.window} steps, and there are {len(symbols)}"
-        )
-    block = np.zeros(basis.shape)
-    _add_windows(symbols, chances, basis.window, kappa or 0.0, *_tries(basis), block)
+        longest = max(len(part) for part, _ in parts)
+        raise InputError(f"the basis needs at least {basis.window} steps, and there are {longest}")
+    block, tries = np.zeros(basis.shape), _tries(basis)
+    for part in parts:
+        _add_windows(*part, basis.window, kappa or 0.0, *tries, block)
     if not np.isfinite(block).all():
         raise InputError("some actions are so improbable that their weights overflow")
     return block / windows

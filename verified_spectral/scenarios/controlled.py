@@ -4,14 +4,14 @@ import math
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from verified_spectral.automata import Automaton
 from verified_spectral.automata.coupling import couple, policy_for
 from verified_spectral.automata.environment import Environment, learned_environment
-from verified_spectral.automata.log import Log
+from verified_spectral.automata.log import Log, episodes
 from verified_spectral.automata.policy import Policy
 from verified_spectral.checker import Query
 from verified_spectral.common.arguments import whole
@@ -69,12 +69,16 @@ class LogData(Data):
         log, policy = over_basis(basis, *self._matched)
         weights, steps = weighting(log, policy), length and length + basis.window - 1
         with naming(log.source):
+            if self._certified and log.breaks:
+                raise InputError("the radius is for one trajectory, not for several episodes")
             if self._certified and not weights.certified:
                 raise InputError(
                     "the radius is certified only with the controller's states, in the column "
                     "'state', and with a policy that gives every action a chance in each"
                 )
-            return weighted_block(log.symbols[:steps], weights.chances[:steps], basis)
+            return weighted_block(
+                log.symbols[:steps], weights.chances[:steps], basis, breaks=log.breaks
+            )
 
     def learn(self, rank: int | None, basis: Basis | None, advance: Advance) -> Learned:
         rank = None if rank is None else whole(rank, "rank", least=1)
@@ -83,7 +87,7 @@ class LogData(Data):
         with naming(log.source):
             if rank is None or basis is None:
                 basis, rank = selected(log, weights.chances, basis, rank)
-            block = weighted_block(log.symbols, weights.chances, basis, weights.kappa)
+            block = weighted_block(log.symbols, weights.chances, basis, weights.kappa, log.breaks)
             automaton = spectral_automaton(block, basis, rank)
         notices = (*log.notices, *(policy.notices if policy else ()), *weights.notices)
         environment = learned_environment(automaton, log.observations, log.actions, notices)
@@ -95,19 +99,25 @@ class LogData(Data):
         log, controller = matched(pairs, policy, self._options.environment)
         coupled = couple(model, policy)
         environment, width, steps = coupled.coupling.environment, len(log.actions), len(log)
+        parts = episodes(log)
         if origin_of(model).learned:
-            logarithms = np.empty(steps)
-            repairs = learned_scores(
-                environment_filter(environment), width, log.symbols, logarithms
+            logarithms, learned = np.empty(steps), environment_filter(environment)
+            repairs = sum(
+                learned_scores(learned, width, log.symbols[p], logarithms[p]) for p in parts
             )
-            total = float(logarithms.sum())
+            totals = [float(logarithms[part].sum()) for part in parts]
         else:
-            total, repairs = Scorer(uniformly_driven(environment)).score(
-                lambda: in_chunks(log.symbols)
-            )
-            total = min(0.0, total + steps * math.log(width))
-        actions = float(np.log(require_possible(log, controller)).sum()) if controller else None
-        scores = Scores((total + (actions or 0.0),), steps, steps, repairs)
+            scorer, totals, repairs = Scorer(uniformly_driven(environment)), [], 0
+            for symbols in (log.symbols[part] for part in parts):
+                driven, repaired = scorer.score(partial(in_chunks, symbols))
+                totals.append(min(0.0, driven + len(symbols) * math.log(width)))
+                repairs += repaired
+        total, actions = math.fsum(totals), None
+        if controller:
+            choices = np.log(require_possible(log, controller))
+            actions = float(choices.sum())
+            totals = [seen + float(choices[p].sum()) for seen, p in zip(totals, parts, strict=True)]
+        scores = Scores(tuple(totals), steps, steps, repairs)
         remark = " That is of the observations, given the actions."
         if actions is not None:
             remark = f" The observations' part is {total:.4f}, and the actions' {actions:.4f}."

@@ -1,77 +1,195 @@
-"""Deciding from the start of a trajectory file what its symbols are."""
+"""Deciding from the start of a text file what its symbols are: characters, words or cells."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass, field
 from statistics import median
 
 from verified_spectral.common.errors import InputError
-from verified_spectral.formats.data.symbols import Vocabulary, is_float
-from verified_spectral.formats.tables import QUOTED
+from verified_spectral.formats.data.columns import EMPTY_CELLS, is_numbering, shape
+from verified_spectral.formats.data.symbols import SYMBOLS_PER_LINE, Vocabulary, is_float
+from verified_spectral.formats.options import chosen
+from verified_spectral.formats.source import Source
+from verified_spectral.formats.tables import DELIMITERS, QUOTED, TABLE_SUFFIXES, Row, Table
 from verified_spectral.formats.text import listed
 
 SYMBOL_MODES = ("auto", "words", "characters")
-GAPS = " \t\v\f,"
 
+_GAPS = " \t\v\f,"
 # A line of 30 characters is a run of symbols. One of 4 is too, if no line repeats.
-_PLAINLY_TEXT = 30
-_LIKELY_TEXT = 4
-_MOST_HEADER_CELLS = 12
+_PLAINLY_TEXT, _LIKELY_TEXT = 30, 4
+_WORDS_IN_A_NAME = 6
+_LONGEST_ROW = 100_000
 _QUOTED_SYMBOL = re.compile(rf"(?<![^\s,;]){QUOTED.pattern}(?![^\s,;])")
-# Excel's "sep=;" counts as a comment. "#..#" does not: it has no space.
-_COMMENTS = re.compile(r'(\s*+(#\S*+[ \t].*|"?sep=.*)\n)*')
-_CHOICES = "--symbols words (a symbol a line) or --symbols characters (run together)"
+# Excel's "sep=;" and Markdown's fence count as comments. "#..#" does not: it has no space.
+_COMMENTS = re.compile(r'(\s*+(#\S*+[ \t].*|"?sep=.*|```.*)\n)*')
+_AS_SIMULATED = re.compile(rf"(([^\s,;]+ ){{{SYMBOLS_PER_LINE - 1}}}[^\s,;]+\n)+.*\n?")
 
 
 @dataclass
 class Layout:
-    as_characters: bool
-    separators: str = "\n" + GAPS
-    is_fasta: bool = False
-    # Whether the user chose it.
+    # "characters", "words", "cells" (which may hold spaces) or "fasta".
+    symbols: str
+    separators: str = "\n" + _GAPS
     is_chosen: bool = False
     # The number of lines at the top that are no data.
     skipped_lines: int = 0
     notices: list[str] = field(default_factory=list)
 
 
-def find_layout(head: str, vocabulary: Vocabulary, symbols: str) -> Layout:
-    """`head` is the start of the file, and `symbols` one of `SYMBOL_MODES`."""
-    comments = _COMMENTS.match(head) if "#" not in vocabulary.index else None
-    skipped = comments[0] if comments else ""
-    layout = _layout(head[len(skipped) :], vocabulary, symbols)
-    if skipped:
-        layout.skipped_lines = skipped.count("\n")
-        layout.notices.append("Skipped the comments at the top of the file.")
+def find_layout(source: Source, vocabulary: Vocabulary, symbols: str) -> Layout | Table:
+    """The layout, or the table whose columns must be chosen. `symbols` is the user's choice."""
+    comments = _COMMENTS.match(source.head) if "#" not in vocabulary.index else None
+    comment = comments[0] if comments else ""
+    bare, skipped = _QUOTED_SYMBOL.sub('"', source.head[len(comment) :]), comment.count("\n")
+    is_csv = source.suffix in TABLE_SUFFIXES
+    if chosen().names_columns:
+        return _table(source, skipped, is_csv)
+    lines, layout = bare.strip().split("\n"), None
+    if symbols == "characters":
+        gaps = "".join(gap for gap in _GAPS if gap not in vocabulary.index)
+        layout = Layout(symbols, "\n" + gaps, is_chosen=True)
+    elif len(lines) == 1 and symbols == "auto" and is_csv and (mark := re.search("[\t;,]", bare)):
+        layout = Layout("cells", "\n" + mark[0])
+    elif (
+        len(lines) > 1 and max(map(len, lines)) < _LONGEST_ROW and not _AS_SIMULATED.fullmatch(bare)
+    ):
+        table = _table(source, skipped, is_csv)
+        is_csv = is_csv and table.delimiter != " "
+        titles = _titles(table.top, vocabulary, is_csv and table.width == 1 and symbols == "auto")
+        if symbols == "words":
+            layout = _as_text(bare, vocabulary, symbols)
+            layout.notices += ["Read the first line as symbols, though it may be a header."] * bool(
+                titles
+            )
+        elif isinstance(found := _by_rows(table, titles, vocabulary, is_csv), Table):
+            return found
+        else:
+            last = table.top[titles - 1].line if titles else skipped
+            layout = found or _as_text(bare.split("\n", last - skipped)[-1], vocabulary, symbols)
+            if titles:
+                top = listed(row.text for row in table.top[:titles])
+                layout.notices.append(f"Skipped {top} as a header; --symbols words keeps it.")
+            skipped = last
+    layout = layout or _as_text(bare, vocabulary, symbols)
+    layout.notices += ["Skipped the comments at the top of the file."] * bool(comment)
+    layout.skipped_lines = skipped
     return layout
 
 
-def _layout(head: str, vocabulary: Vocabulary, symbols: str) -> Layout:
-    if symbols == "characters":
-        gaps = "".join(gap for gap in GAPS if gap not in vocabulary.index)
-        return Layout(as_characters=True, separators="\n" + gaps, is_chosen=True)
-    bare, quoted = _QUOTED_SYMBOL.subn("_", head)
-    layout = Layout(as_characters=False)
+def _table(source: Source, skipped: int, is_csv: bool) -> Table:
+    """In a .csv file spaces belong to a cell, unless most cells would be no names."""
+
+    def is_no_name(row: Row) -> bool:
+        words = [shape(word) for word in QUOTED.sub("_", row.text).split()]
+        return len(words) > _WORDS_IN_A_NAME or 1 < len(words) == len("".join(words))
+
+    if is_csv:
+        table = Table(source, DELIMITERS, ",", skipped)
+        if table.width > 1:
+            return table
+        if 2 * sum(map(is_no_name, table.top)) <= len(table.top):
+            return Table(source, ",", ",", skipped)
+    return Table(source, "\t;,", " ", skipped)
+
+
+def _titles(rows: list[Row], vocabulary: Vocabulary, is_column: bool) -> int:
+    """The number of rows at the top whose words, unlike the rest, occur nowhere else."""
+    cells = Counter(cell for row in rows for cell in row.cells if cell)
+    shapes = Counter(shape(cell) for cell in cells.elements())
+
+    def is_apart(cell: str) -> bool:
+        # pandas and R head a column without a name by 0 and by x.
+        alike = cells[cell] if is_column and cell == "0" else shapes[shape(cell)]
+        return alike == 1 and vocabulary.match(cell) is None and (is_column or len(cell) > 1)
+
+    count = 0
+    for row in rows[: min(5, len(rows) - 1)]:
+        words = [cell for cell in row.cells if cell and not (cell.isdecimal() and row.cells[1:])]
+        if 2 * sum(map(is_apart, words)) <= len(words):
+            break
+        count += 1
+        if " " not in row.text.strip() and rows[count].line == row.line + 1:
+            break
+    rest = [cell for row in rows[count:] for cell in row.cells if cell]
+    if vocabulary.is_open:
+        is_clear = 2 * len(set(map(shape, rest))) <= len(rest)
+    else:
+        is_clear = 2 * sum(vocabulary.match(cell) is not None for cell in rest) > len(rest)
+    if count and is_column and vocabulary.is_open and not is_clear:
+        raise InputError(
+            f"{rows[0].text!r:.40} may be a header or a symbol; give --column with that name if it "
+            "is a header, or else --column 1, or --symbols characters if symbols are run together",
+            place=rows[0].place,
+        )
+    return count if is_clear else 0
+
+
+def _by_rows(
+    table: Table, titles: int, vocabulary: Vocabulary, is_csv: bool
+) -> Layout | Table | None:
+    """Columns, or a symbol a line; None if the rows are only the lines of a running text."""
+    rows = [row.cells for row in table.top[titles:]]
+    if table.width == 1 and is_csv:
+        layout = Layout("cells", "\n")
+        if not titles and rows[:1] == [("0",)]:
+            layout.notices.append(
+                "Read the first 0 as a symbol. If pandas wrote it, give --column 0."
+            )
+        return layout
+    if len(rows) > 2 and table.width > 1 and all(map(_is_one_hot, rows)):
+        raise InputError(
+            "its rows look one-hot; write the number of each row's column instead, or give "
+            "--symbols words if the symbols are 0 and 1"
+        )
+    if is_csv:
+        return table
+    names, words = {" ".join(row) for row in rows}, {word for row in rows for word in row}
+    widths = {len(row) for row in rows[:-1]}
+    if vocabulary.is_open:
+        are_names = len(widths) > 1 and len(names) <= min(len(words), len(rows) / 2)
+    else:
+        are_names = names <= vocabulary.index.keys() and not words <= vocabulary.index.keys()
+    if are_names and table.delimiter == " " and max(widths, default=0) <= _WORDS_IN_A_NAME:
+        notice = "Read each line as one symbol; --symbols words would split them."
+        return Layout("cells", "\n", notices=[notice])
+    body = [row for row in rows[1:] if len(row) == table.width]
+    if table.width == 1 or len(names) == 1 or len(body) < max(3, 0.8 * (len(rows) - 1)):
+        return None
+    columns = list(zip(*body, strict=True))
+    homes = Counter(cell for column in columns for cell in set(column))
+    has_header = titles and len(table.top[titles - 1].cells) in (table.width, table.width - 1)
+    columns_differ = any(
+        is_numbering(column)
+        or (2 * len(set(column)) <= len(body) and all(cell and homes[cell] == 1 for cell in column))
+        for column in columns
+    )
+    return table if has_header or columns_differ else None
+
+
+def _is_one_hot(cells: tuple[str, ...]) -> bool:
+    ones = [cell for cell in cells if not re.fullmatch(r"(?i)0([.,]0*(e\+0+)?)?|false", cell)]
+    return len(ones) == 1 < len(cells) and bool(
+        re.fullmatch(r"(?i)1([.,]0*(e\+0+)?)?|true", ones[0])
+    )
+
+
+def _as_text(bare: str, vocabulary: Vocabulary, symbols: str) -> Layout:
+    """Words or characters. In `bare`, one quotation mark stands for each quoted symbol."""
+    layout = Layout("words")
     # Spreadsheets in much of Europe separate cells by semicolons.
     if ";" in bare and not any(";" in symbol for symbol in vocabulary.index):
         layout.separators += ";"
         layout.notices.append("Read semicolons as separators.")
     if re.search(r"[^\s,;][ \t]*([,;][ \t]*){2,}+[^\s,;]", bare):
-        layout.notices.append("Skipped empty cells: the symbols on either side count as adjacent.")
+        layout.notices.append(EMPTY_CELLS)
     lines = [line for text in bare.split("\n") if (line := text.strip(layout.separators))]
     if len(lines) > 1 and all(re.search(r"[,;\t]", line) for line in lines[-3:]):
         layout.notices.append("Read the table's cells row after row, as one trajectory.")
-    if symbols == "auto" and not quoted and not set("".join(lines)) & set(layout.separators):
+    is_unbroken = '"' not in lines and set("".join(lines)).isdisjoint(layout.separators)
+    if symbols == "auto" and is_unbroken and any(len(line) > 1 for line in lines):
         decide = _by_shape if vocabulary.is_open else _by_alphabet
-        layout.as_characters = any(len(line) > 1 for line in lines) and decide(
-            lines, vocabulary, layout.notices
-        )
-    first, *rest = [re.split(f"[{layout.separators}]+", line) for line in lines] or [[]]
-    later = [word for words in rest for word in words]
-    is_apart = len(first) <= _MOST_HEADER_CELLS and set(first).isdisjoint(later)
-    if is_apart and not layout.as_characters and 1.2 * len(set(later)) < len(later):
-        layout.notices.append(
-            f"The first line ({listed(first)}) was read as symbols. If it is a header, remove it."
-        )
+        layout.symbols = "characters" if decide(lines, vocabulary, layout.notices) else "words"
     return layout
 
 
@@ -97,12 +215,18 @@ def _by_shape(lines: list[str], _: Vocabulary, notices: list[str]) -> bool:
     is_wrapped = all(len(line) == width for line in lines[:-1]) and len(lines[-1]) <= width
     if len(lines) == 1 or (is_wrapped and width >= _PLAINLY_TEXT):
         return True
-    typical = median(map(len, lines[:-1]))
     all_differ = len(set(lines)) == len(lines)
-    if typical >= _PLAINLY_TEXT or (all_differ and is_wrapped and width >= _LIKELY_TEXT):
+    if median(map(len, lines[:-1])) >= _PLAINLY_TEXT or (
+        all_differ and is_wrapped and width >= _LIKELY_TEXT
+    ):
         notices.append("Read each character as a symbol; --symbols words reads a symbol a line.")
         return True
+    # Runs of characters would show most arrangements of them; words keep to a few.
+    characters, lengths = set("".join(lines)), set(map(len, lines))
+    could_be_runs = len(lengths) == 1 and len(characters) ** width <= 2 * len(set(lines))
+    if 2 * len(set(lines)) <= len(lines) and not could_be_runs:
+        return False
     raise InputError(
-        f"no line has a separator, and lines such as {listed(dict.fromkeys(lines), 3)} can be "
-        f"read in two ways; choose {_CHOICES}"
+        f"no line has a separator, and lines such as {listed(dict.fromkeys(lines), 3)} can be read "
+        "in two ways; choose --symbols words (a symbol a line) or --symbols characters"
     )

@@ -1,11 +1,10 @@
 """Logs: CSV with the columns observation and action, and optionally state and probability."""
 
-import csv
-import io
 import os
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
@@ -18,15 +17,14 @@ from verified_spectral.checker.inputs.limits import MAX_CONTROLLED_STATES
 from verified_spectral.common.errors import InputError
 from verified_spectral.common.files import PathLike, writing
 from verified_spectral.core.matrices import to_float
-from verified_spectral.formats.data.array_trajectory import is_array_name
-from verified_spectral.formats.data.symbols import in_order
+from verified_spectral.formats.cells import csv_text, delimiter_for, unguarded
+from verified_spectral.formats.data.symbols import in_order, name_notices
+from verified_spectral.formats.limits import MAX_ROWS
+from verified_spectral.formats.options import chosen
 from verified_spectral.formats.recognition import Format, recognise
-from verified_spectral.formats.source import Source
-from verified_spectral.formats.tables import TOP_ROWS, Row, Table, cell_number, find_header
-from verified_spectral.formats.text import listed, naming, natural
+from verified_spectral.formats.tables import Header, Row, Table, cell_number, find_header
+from verified_spectral.formats.text import naming, natural
 from verified_spectral.numerics.trajectories import IndexArray
-
-MAX_ROWS = 50_000_000
 
 _REQUIRED, _OPTIONAL = ("observation", "action"), ("state", "probability")
 _WHOLE_AS_DECIMAL = re.compile(r"([0-9]+)[.,]0+")
@@ -34,97 +32,100 @@ _WHOLE_AS_DECIMAL = re.compile(r"([0-9]+)[.,]0+")
 
 def is_log(path: PathLike) -> bool:
     """Whether the file is a log. A pipe is not looked into, since it can be read only once."""
-    if not os.path.isfile(path):
-        return False
-    return recognise(Source(path, streamed=True), by_suffix=False) is Format.LOG
+    is_plain = not os.path.isfile(path) or chosen().column is not None
+    return not is_plain and recognise(path, is_data=True)[1] is Format.LOG
 
 
 def read_log(path: PathLike) -> Log:
+    """The steps, in episodes if the option `group_by` names their column."""
     with naming(path):
-        source = Source(path, streamed=True)
+        source, found = recognise(path, is_data=True)
+        if found not in (Format.LOG, Format.TEXT):
+            raise found.refusal("a log of actions")
         table = Table(source, otherwise=" ")
-        top = list(islice(table.rows(), TOP_ROWS))
-        position, columns = find_header(top, _REQUIRED, _OPTIONAL)
-        header = top[position]
-        steps = _Steps(len(header.cells), columns)
-
-        def step(row: Row) -> int | None:
-            is_comment = row.cells[0].startswith("#") and len(row.cells) != len(header.cells)
-            return None if is_comment else steps.add(row.cells, row.place)
-
-        rows = islice(table.converted(step, after=header.line), MAX_ROWS + 1)
+        steps = _Steps(find_header(table.top, _REQUIRED, _OPTIONAL))
+        rows = islice(table.converted(steps.add, after=steps.header.row.line), MAX_ROWS + 1)
         lines, kinds = np.fromiter(chain.from_iterable(rows), np.int64).reshape(-1, 2).T
         if not 0 < len(lines) <= MAX_ROWS:
-            raise InputError(f"expected 1 to {MAX_ROWS:,} rows to follow", place=header.place)
-        log = steps.log(kinds, lines.copy(), source.name)
+            raise InputError(f"expected 1 to {MAX_ROWS:,} rows below the header")
+        log = steps.log(kinds, lines, source.name)
         return replace(log, notices=(*source.notices, *log.notices))
 
 
 def has_columns(table: object) -> bool:
     """Whether it is a dictionary of columns, or a data frame, with those of a log."""
     names = table if isinstance(table, Mapping) else getattr(table, "columns", ())
-    return all(name in names for name in _REQUIRED)
+    return chosen().column is None and all(name in names for name in _REQUIRED)
 
 
 def log_from_columns(table: Any) -> Log:
-    present = [name for name in (*_REQUIRED, *_OPTIONAL) if name in table]
-    columns = [np.asarray(table[name], dtype=object) for name in present]
+    """As `read_log`, from a dictionary of columns or a data frame."""
+    steps = _Steps(find_header([Row(0, tuple(map(str, table)))], _REQUIRED, _OPTIONAL))
+    used = steps.header.columns
+    columns = [np.asarray(table[list(table)[column]], dtype=object) for column in used.values()]
     if any(column.shape != (columns[0].size,) for column in columns) or not columns[0].size:
         raise InputError("its columns must be lists of one length, not 0", place="trajectory")
-    steps = _Steps(len(present), {name: index for index, name in enumerate(present)})
     # A value that differs from itself is NaN, which data frames put in empty cells.
     texts = (("" if x is None or x != x else str(x) for x in column) for column in columns)
-    rows = enumerate(zip(*texts, strict=True), start=1)
-    return steps.log(np.array([steps.add(row, f"row {n}") for n, row in rows]), None, None)
+    rows = (dict(zip(used, cells, strict=True)) for cells in zip(*texts, strict=True))
+    kinds = [steps.add_fields(fields, f"row {n}") for n, fields in enumerate(rows, start=1)]
+    return steps.log(np.array(kinds), None, None)
 
 
 class _Steps:
     """The different steps of a log, each checked where it first appears."""
 
-    def __init__(self, width: int, columns: dict[str, int]) -> None:
-        self._width, self._columns = width, columns
+    def __init__(self, header: Header) -> None:
+        self.header = header
+        if (group := chosen().group_by) is not None:
+            header.columns["episode"] = header.position(group)
+        ignored = (name for c, name in enumerate(header.names) if c not in header.columns.values())
+        self._notices = header.ignored_notices(filter(None, ignored))
         self._index: dict[tuple[str, ...], int] = {}
-        self._steps: list[tuple[str, str, int, float]] = []
+        self._steps: list[tuple[str, str, int, float, int]] = []
+        self._episodes: dict[str, int] = {}
 
-    def add(self, row: tuple[str, ...], place: str) -> int:
-        if any(row[self._width :]):
-            raise InputError(f"it has {len(row)} cells, and the header {self._width}", place=place)
-        cells = tuple(row[c] if c < len(row) else "" for c in self._columns.values())
-        if cells not in self._index:
-            self._steps.append(_parse_step(dict(zip(self._columns, cells, strict=True)), place))
+    def add(self, row: Row) -> int | None:
+        if (fields := self.header.fields(row)) is None:
+            return None
+        return self.add_fields({name: unguarded(cell) for name, cell in fields.items()}, row.place)
+
+    def add_fields(self, fields: dict[str, str], place: str) -> int:
+        if (cells := tuple(fields.values())) not in self._index:
+            episode = self._episodes.setdefault(fields.get("episode", ""), len(self._episodes))
+            self._steps.append((*_parse_step(fields, place), episode))
             self._index[cells] = len(self._index)
         return self._index[cells]
 
     def log(self, steps: IndexArray, lines: IndexArray | None, source: str | None) -> Log:
-        seen, taken, states, probabilities = zip(*self._steps, strict=True)
+        seen, taken, states, probabilities, episodes = zip(*self._steps, strict=True)
         (observations, rows), (actions, columns) = _numbered(seen), _numbered(taken)
         checked_pairs(observations, actions)
+        owners = np.array(episodes)[steps]
+        order = np.argsort(owners, kind="stable")
+        steps = steps[order]
         log = Log(
             observations,
             actions,
             (rows * len(actions) + columns)[steps],
-            np.array(states)[steps] if self._filled("state", states) else None,
-            np.array(probabilities)[steps] if self._filled("probability", probabilities) else None,
+            np.array(states)[steps] if max(states) >= 0 else None,
+            np.array(probabilities)[steps] if max(probabilities) >= 0 else None,
             source,
-            lines,
-            (*_lookalikes(observations), *_lookalikes(actions)),
+            None if lines is None else lines[order],
+            (*self._notices, *name_notices(observations), *name_notices(actions)),
+            tuple(np.cumsum(np.bincount(owners))[:-1].tolist()),
         )
         for column, values in zip(_OPTIONAL, (log.states, log.probabilities), strict=True):
             if values is not None and values.min() < 0:
                 raise fault(log, int(values.argmin()), f"the {column} is missing")
         return log
 
-    def _filled(self, column: str, values: Sequence[float]) -> bool:
-        return column in self._columns and max(values) >= 0
-
 
 def _parse_step(cells: dict[str, str], place: str) -> tuple[str, str, int, float]:
     """An empty state or probability is −1."""
-    for column in _REQUIRED:
-        if not cells[column]:
+    for column in (*_REQUIRED, "episode"):
+        if cells.get(column) == "":
             raise InputError(f"the {column} is missing", place=place)
-    if all(cells[column].casefold() == column for column in _REQUIRED):
-        raise InputError("the header appears again; a log holds one trajectory", place=place)
     state, probability = -1, -1.0
     if text := cells.get("state"):
         whole = _WHOLE_AS_DECIMAL.fullmatch(text)
@@ -132,54 +133,33 @@ def _parse_step(cells: dict[str, str], place: str) -> tuple[str, str, int, float
             whole[1] if whole else text, "the controller's state", MAX_CONTROLLED_STATES, place
         )
     if text := cells.get("probability"):
-        number = cell_number(text, place)
-        if not 0 <= number <= 1:
+        if not 0 <= (number := cell_number(text, place)) <= 1:
             raise InputError(f"the probability {text:.40} is not from 0 to 1", place=place)
         probability = to_float(number)
     return cells["observation"], cells["action"], state, probability
 
 
-def _lookalikes(names: Sequence[str]) -> Iterator[str]:
-    """Notices, since a slip of the keyboard would otherwise add a name and shift every weight."""
-    spellings: dict[str, list[str]] = {}
-    for name in names:
-        plain = unicodedata.normalize("NFKC", name).casefold().rstrip(".")
-        spellings.setdefault(plain, []).append(name)
-    for group in spellings.values():
-        if len(group) > 1:
-            yield f"The names {listed(group)} look alike, but are read as different."
-
-
 def _numbered(column: Sequence[str]) -> tuple[tuple[str, ...], IndexArray]:
-    names = in_order(set(column))
-    index = {name: position for position, name in enumerate(names)}
-    return names, np.array([index[name] for name in column], dtype=np.int64)
+    """The names, and each cell's. Spellings that differ only in how accents are stored are one."""
+    composed = {cell: unicodedata.normalize("NFC", cell) for cell in set(column)}
+    spellings = Counter(composed.values())
+    meant = {cell: name if spellings[name] > 1 else cell for cell, name in composed.items()}
+    index = {name: position for position, name in enumerate(in_order(set(meant.values())))}
+    return tuple(index), np.array([index[meant[cell]] for cell in column], dtype=np.int64)
 
 
 def write_log(path: PathLike, chunks: Iterable[Log]) -> None:
     """Writes simulated chunks, in which the state and the symbol determine the probability."""
-    if is_array_name(path):
-        raise InputError("a log is a table, not an array; write a .csv file", file=path)
+    delimiter = delimiter_for(path)
     with writing(path) as stream:
-        stream.write(_csv_line((*_REQUIRED, *_OPTIONAL)))
+        stream.write(csv_text([(*_REQUIRED, *_OPTIONAL)], delimiter).encode())
         for log in chunks:
             if log.states is None or log.probabilities is None:
                 raise ValueError("a simulated log has states and probabilities")
             codes = log.states * len(log.observations) * len(log.actions) + log.symbols
             _, examples, kinds = np.unique(codes, return_index=True, return_inverse=True)
-            lines = [
-                _csv_line((*log.pair(step), int(log.states[step]), float(log.probabilities[step])))
-                for step in examples
-            ]
-            stream.write(b"".join(np.array(lines, dtype=object)[kinds]))
-
-
-def _csv_line(cells: Sequence[object]) -> bytes:
-    line = io.StringIO()
-    # Quoting whatever could be taken for a delimiter lets the reader tell which one is meant.
-    awkward = any(re.search(r"[\t;|#]", str(cell)) for cell in cells)
-    writer = csv.writer(
-        line, lineterminator="\n", quoting=csv.QUOTE_ALL if awkward else csv.QUOTE_MINIMAL
-    )
-    writer.writerow(cells)
-    return line.getvalue().encode()
+            rows = (
+                (*log.pair(n), int(log.states[n]), float(log.probabilities[n])) for n in examples
+            )
+            lines = np.array([csv_text([row], delimiter).encode() for row in rows], dtype=object)
+            stream.write(b"".join(lines[kinds]))

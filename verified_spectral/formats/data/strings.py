@@ -1,4 +1,4 @@
-"""The string files of PAutomaC and SPiCe: `count alphabet`, then `length symbols…` a line."""
+"""The string files of PAutomaC, SPiCe and Abbadingo: `count alphabet`, then a string a line."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -11,8 +11,9 @@ from verified_spectral.common.errors import InputError
 from verified_spectral.formats.data.sequences import StringsFile
 from verified_spectral.formats.data.symbols import Vocabulary
 from verified_spectral.formats.limits import MAX_STRINGS
+from verified_spectral.formats.recognition import is_labelled
 from verified_spectral.formats.source import Source
-from verified_spectral.formats.text import content_lines, natural
+from verified_spectral.formats.text import content_lines, listed, natural
 
 
 def read_strings(source: Source, alphabet: Sequence[str] | None) -> StringsFile:
@@ -29,9 +30,14 @@ def read_strings(source: Source, alphabet: Sequence[str] | None) -> StringsFile:
     def index(token: str) -> int:
         return vocabulary.number(str(natural(token, "a symbol", size, "")))
 
-    strings = []
+    top = [line.split() for _, line in islice(content_lines(source.head), 1, 200)]
+    has_labels = sum(map(is_labelled, top)) > sum(row[0] == str(len(row) - 1) for row in top)
+    strings, labels = [], set()
     for number, line in islice(lines, count):
-        length, *tokens = line.split()
+        words = line.split()
+        if has_labels and len(words) > 1:
+            labels.add(words.pop(0))
+        length, *tokens = words
         if length != str(len(tokens)):
             cause = f"it gives the length {length!r:.20}, but has {len(tokens)} symbols"
             raise InputError(cause, place=f"line {number}")
@@ -47,4 +53,7 @@ def read_strings(source: Source, alphabet: Sequence[str] | None) -> StringsFile:
             f"its header declares {count:,} strings, but it has {found:,}; if it is one "
             "trajectory, use --symbols words"
         )
-    return StringsFile(alphabet, strings, tuple(source.notices))
+    notices = source.notices
+    if len(labels) > 1:
+        notices.append(f"Ignored the labels {listed(sorted(labels))}: rejected strings count too.")
+    return StringsFile(alphabet, strings, tuple(notices))

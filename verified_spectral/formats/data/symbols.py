@@ -3,13 +3,17 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from verified_spectral.checker.inputs.limits import MAX_SYMBOLS
 from verified_spectral.common.errors import InputError
 from verified_spectral.formats.limits import MAX_SYMBOL_BYTES
 from verified_spectral.formats.tables import QUOTED
-from verified_spectral.formats.text import listed
+from verified_spectral.formats.text import folded, listed
+
+SYMBOLS_PER_LINE = 40
+# What pandas, R, spreadsheets and databases write for a missing value.
+MISSING = ("NA", "N/A", "#N/A", "<NA>", "NaN", "NaT", "NULL", "None")
 
 _INTEGER = re.compile(r"[-+]?[0-9]+")
 # 3.0, or numpy.savetxt's 3.000000000000000000e+00.
@@ -59,7 +63,7 @@ class Vocabulary:
         self.index = {symbol: position for position, symbol in enumerate(alphabet or ())}
         self._by_case: dict[str, list[str]] = defaultdict(list)
         for symbol in self.index:
-            self._by_case[symbol.casefold()].append(symbol)
+            self._by_case[_composed(symbol).casefold()].append(symbol)
         self._respelled: dict[str, str] = {}
 
     def match(self, symbol: str) -> str | None:
@@ -68,10 +72,13 @@ class Vocabulary:
             return symbol
         if is_float(symbol) and float(symbol).is_integer():
             symbol = str(int(float(symbol)))
-        candidates = self._by_case.get(symbol.casefold(), [])
+        if (composed := _composed(symbol)) in self.index:
+            return composed
+        candidates = self._by_case.get(_composed(symbol).casefold(), [])
         return candidates[0] if len(candidates) == 1 else None
 
     def number(self, symbol: str) -> int:
+        symbol = _composed(symbol) if self.is_open else symbol
         if self.is_open and symbol not in self.index:
             if len(self.index) == MAX_SYMBOLS:
                 raise InputError(f"there are more than {MAX_SYMBOLS:,} different symbols")
@@ -80,7 +87,7 @@ class Vocabulary:
         if known is None:
             cause = f"the symbol {symbol!r:.40} is not in the alphabet ({listed(self.index)})"
             raise InputError(cause)
-        if known != symbol:
+        if _composed(known) != _composed(symbol):
             self._respelled[symbol] = known
         return self.index[known]
 
@@ -89,8 +96,22 @@ class Vocabulary:
         if self._respelled:
             written, meant = listed(self._respelled), listed(self._respelled.values())
             return [f"Read {written} as the alphabet's {meant}."]
-        cases: dict[str, str] = {}
-        for symbol in self.index if self.is_open else ():
-            if (other := cases.setdefault(symbol.casefold(), symbol)) != symbol:
-                return [f"{other!r:.40} and {symbol!r:.40} are different symbols: case counts."]
-        return []
+        return list(name_notices(self.index)) if self.is_open else []
+
+
+def name_notices(names: Collection[str]) -> Iterator[str]:
+    """Points out names that are more likely gaps or slips than symbols of their own."""
+    marks = {mark.casefold() for mark in MISSING} | {"?", "-9999", "-999", "-99"}
+    if sum(name.startswith("-") for name in names) == 1:
+        marks |= {"-1", "-1.0", "-"}
+    if missing := [name for name in names if name.casefold() in marks]:
+        yield f"Read {listed(missing)} as a symbol. If it marks missing values, remove them."
+    spellings: dict[str, list[str]] = defaultdict(list)
+    for name in names:
+        spellings[folded(name).rstrip(".")].append(name)
+    if alike := next((group for group in spellings.values() if len(group) > 1), None):
+        yield f"The names {listed(sorted(alike))} look alike, but are different: case counts."
+
+
+def _composed(symbol: str) -> str:
+    return unicodedata.normalize("NFC", symbol)

@@ -5,18 +5,23 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from verified_spectral.checker.inputs.limits import MAX_SYMBOLS
 from verified_spectral.common.errors import InputError
+from verified_spectral.formats.cells import unguarded
+from verified_spectral.formats.data.columns import EMPTY_CELLS
 from verified_spectral.formats.data.layout import Layout
 from verified_spectral.formats.data.scanning import SymbolError, scan_symbols
 from verified_spectral.formats.data.sequences import TrajectoryFile
 from verified_spectral.formats.data.symbols import Vocabulary, unquoted
 from verified_spectral.formats.source import Source
+from verified_spectral.formats.tables import TABLE_SUFFIXES
 from verified_spectral.formats.text import listed
 from verified_spectral.numerics.trajectories import IndexArray
 
 _GAP_IN_LINE = re.compile(r"[ \t,](?<=[^\s,][ \t,])[ \t,]*+[^\s,]")
 # A header, or a comment as in the oldest FASTA files.
-_FASTA_ASIDE = re.compile(r"[>;].*")
+_FASTA_ASIDE = re.compile(r"[>;#].*")
+_NO_SYMBOL = MAX_SYMBOLS
 _NUCLEOTIDES = set("ACGTU")
 _AMBIGUITY_CODES = set("NRYSWKMBDHVX")
 
@@ -25,7 +30,7 @@ def read_trajectory(
     source: Source, alphabet: Sequence[str] | None, layout: Layout
 ) -> TrajectoryFile:
     """The trajectory, with a notice for all that was skipped or assumed."""
-    text = _Text(source, layout)
+    text = _Text(source, layout, alphabet or ())
     file = TrajectoryFile(source.name, alphabet, text.scan)
     file.notices += (*source.notices, *layout.notices, *text.notices.values())
     if alphabet is None:
@@ -35,13 +40,13 @@ def read_trajectory(
 
 def _odd_symbols(file: TrajectoryFile, layout: Layout) -> Iterator[str]:
     found = set(file.alphabet)
-    if layout.is_fasta:
+    if layout.symbols == "fasta":
         odd = {symbol for symbol in found if not symbol.isalpha()}
         if found - odd <= _NUCLEOTIDES | _AMBIGUITY_CODES:
             odd = found - _NUCLEOTIDES
         if odd and odd != found:
             yield f"Kept the ambiguity codes or marks {listed(sorted(odd))} as symbols."
-    elif not layout.as_characters and 20 <= file.length <= 2 * len(found):
+    elif layout.symbols != "characters" and 20 <= file.length <= 2 * len(found):
         yield (
             f"{file.length:,} symbols have {len(found):,} different values. If they are run "
             "together, use --symbols characters; if they are measurements, bin them."
@@ -49,19 +54,23 @@ def _odd_symbols(file: TrajectoryFile, layout: Layout) -> Iterator[str]:
 
 
 class _Text:
-    def __init__(self, source: Source, layout: Layout) -> None:
-        self._source, self._layout = source, layout
+    def __init__(self, source: Source, layout: Layout, alphabet: Sequence[str]) -> None:
+        self._source, self._layout, self._has_blanks = source, layout, False
+        # An accent joins its letter, unless the model has it as a symbol.
+        self._keeps_marks = any(unicodedata.combining(symbol[0]) for symbol in alphabet)
         # By their subject, since every pass finds them again.
         self.notices: dict[str, str] = {}
 
     def scan(self, vocabulary: Vocabulary) -> Iterator[IndexArray]:
         try:
-            yield from scan_symbols(
+            chunks = scan_symbols(
                 self._blocks(),
                 partial(self._meaning, vocabulary),
                 separators=self._layout.separators.encode(),
-                as_characters=self._layout.as_characters,
+                as_characters=self._layout.symbols in ("characters", "fasta"),
             )
+            for chunk in chunks:
+                yield chunk[chunk != _NO_SYMBOL] if self._has_blanks else chunk
         except SymbolError as error:
             place = f"line {self._line_at(error.offset)}, position {error.preceding + 1}"
             raise InputError(error.cause, place=place) from None
@@ -72,10 +81,11 @@ class _Text:
         for block in self._source.blocks():
             if skipped:
                 block, skipped = "\n" * skipped + block.split("\n", skipped)[-1], 0
-            if layout.is_fasta and (">" in block or ";" in block):
+            if layout.symbols == "fasta" and any(mark in block for mark in ">;#"):
                 records += sum(aside[0] == ">" for aside in _FASTA_ASIDE.findall(block))
                 block = _FASTA_ASIDE.sub("", block)
-            elif layout.as_characters and not layout.is_fasta:
+            elif layout.symbols == "characters":
+                block = block if self._keeps_marks else unicodedata.normalize("NFC", block)
                 self._watch_for_gaps(block, offset)
             yield (content := block.encode())
             offset += len(content)
@@ -100,10 +110,21 @@ class _Text:
 
     def _meaning(self, vocabulary: Vocabulary, spelling: bytes) -> int:
         token, known = spelling.decode(), vocabulary.index
-        symbol = token if self._layout.as_characters else unquoted(token)
+        kind = self._layout.symbols
+        if kind == "cells":
+            token = token.strip() if '"' in token else token.strip().replace("\xa0", " ")
+            if token in ("", '""') or token.startswith(("# ", "```")):
+                self._has_blanks, self.notices["blanks"] = True, EMPTY_CELLS
+                return _NO_SYMBOL
+            is_column = self._layout.separators == "\n"
+            if is_column and re.match('(?!").*[,\t]', token) and token not in known:
+                raise InputError(f"{token!r:.40} has a separator; if it is one symbol, quote it")
+        symbol = unquoted(token) if kind in ("words", "cells") else token
         if symbol == token and symbol not in known and any(map(_is_invisible, symbol)):
             raise InputError(f"{symbol!a:.40} has an invisible character; use plain spaces")
-        if self._layout.is_fasta and symbol not in known and symbol.isascii() and symbol.islower():
+        if self._source.suffix in TABLE_SUFFIXES and symbol not in known:
+            symbol = unguarded(symbol)
+        if kind == "fasta" and symbol not in known and symbol.isascii() and symbol.islower():
             self.notices["case"], symbol = "Read lower-case letters as upper case.", symbol.upper()
         try:
             return vocabulary.number(symbol)
@@ -122,4 +143,4 @@ class _Text:
 
 def _is_invisible(character: str) -> bool:
     is_control = unicodedata.category(character) == "Cc"
-    return is_control or character.isspace() or character in "\ufeff\u200b"
+    return is_control or (character.isspace() and character != " ") or character in "\ufeff\u200b"

@@ -5,17 +5,20 @@ from typing import Any
 
 import numpy as np
 
-from verified_spectral.common.files import PathLike, writing
-from verified_spectral.formats.data.symbols import spelling
+from verified_spectral.common.files import PathLike, suffix_of, writing
+from verified_spectral.formats.cells import delimiter_for, guarded
+from verified_spectral.formats.data.symbols import SYMBOLS_PER_LINE, spelling
 from verified_spectral.formats.data.tokenizer import grouped, spell
+from verified_spectral.formats.tables import TABLE_SUFFIXES
 from verified_spectral.formats.text import naming
 from verified_spectral.numerics.trajectories import CHUNK, as_indices
-
-_SYMBOLS_PER_LINE = 40
 
 
 def write_trajectory(path: PathLike, chunks: Iterable[Any], alphabet: Sequence[str]) -> int:
     """Writes arrays of indices as text, whole or not at all, and returns the number of symbols."""
+    delimiter_for(path)
+    if suffix_of(path) in TABLE_SUFFIXES:
+        alphabet = [guarded(symbol) for symbol in alphabet]
     with naming(path):
         speller = _Speller(alphabet)
     with writing(path) as stream:
@@ -43,9 +46,9 @@ class _Speller:
         for chunk in chunks:
             for start in range(0, len(chunk), step):
                 piece = as_indices(chunk[start : start + step], self._alphabet, self.symbols)
-                left = _SYMBOLS_PER_LINE - self.symbols % _SYMBOLS_PER_LINE
+                left = SYMBOLS_PER_LINE - self.symbols % SYMBOLS_PER_LINE
                 size = spell(
-                    piece, self._groups, self._firsts, self._lengths, left, _SYMBOLS_PER_LINE, out
+                    piece, self._groups, self._firsts, self._lengths, left, SYMBOLS_PER_LINE, out
                 )
                 self.symbols, last = self.symbols + len(piece), int(piece[-1])
                 cut = size - self._lengths[last]

@@ -7,17 +7,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from verified_spectral.automata.automaton import Automaton
-from verified_spectral.checker.inputs.limits import MAX_BYTES
 from verified_spectral.checker.inputs.model import Entries
 from verified_spectral.common.arguments import exact
 from verified_spectral.common.errors import InputError
 from verified_spectral.core.matrices import exact_entries
-from verified_spectral.formats.limits import MAX_CELLS
+from verified_spectral.formats.limits import MAX_CELLS, MAX_WEIGHTS
 from verified_spectral.formats.models.chain import chain_automaton, require_state_count
 from verified_spectral.formats.models.documents import document_automaton
 from verified_spectral.formats.models.normalisation import require_few_weights
 from verified_spectral.formats.models.rounding import Rounding
-from verified_spectral.formats.source import Source
+from verified_spectral.formats.source import Source, require_small
 
 Array = NDArray[Any]
 
@@ -43,12 +42,8 @@ def matrix_chain(matrix: Any, rounding: Rounding) -> Automaton:
 
 def read_arrays(source: Source, rounding: Rounding) -> Automaton:
     """From an `.npy` or `.npz` file."""
-    try:
+    with source.opened():
         arrays = _arrays(source.start)
-    except InputError:
-        raise
-    except Exception as error:  # numpy and scipy have no one error for a damaged file.
-        raise InputError(f"cannot read its arrays: {error!s:.120}") from None
     if len(arrays) == 1:
         return matrix_chain(arrays.popitem()[1], rounding)
     if sum(array.size for array in arrays.values()) > MAX_CELLS:
@@ -66,13 +61,25 @@ def read_arrays(source: Source, rounding: Rounding) -> Automaton:
     return document_automaton(fields, rounding)
 
 
+def read_matrix_market(source: Source, rounding: Rounding) -> Automaton:
+    from scipy.io import mminfo, mmread
+
+    content = source.text().rstrip().encode() + b"\n"
+    with source.opened():
+        rows, columns, entries, layout, *_ = mminfo(io.BytesIO(content))
+        _side((rows, columns))
+        if entries > (most := MAX_CELLS if layout == "array" else MAX_WEIGHTS):
+            raise InputError(f"it has more than {most:,} entries")
+        matrix = mmread(io.BytesIO(content))
+    return matrix_chain(matrix, rounding)
+
+
 def _arrays(content: bytes) -> dict[str, Any]:
     """Each array by its name, or the one sparse matrix."""
     loaded = np.load(io.BytesIO(content), allow_pickle=False)
     if isinstance(loaded, np.ndarray):
         return {"": _checked(loaded)}
-    if sum(member.file_size for member in loaded.zip.infolist()) > MAX_BYTES:
-        raise InputError(f"unpacked, it is larger than the limit of {MAX_BYTES:,} bytes")
+    require_small(sum(member.file_size for member in loaded.zip.infolist()))
     if not {"format", "shape", "data"} <= set(loaded):
         return {name: _checked(loaded[name]) for name in loaded}
     from scipy.sparse import load_npz

@@ -1,22 +1,44 @@
-"""A Markov chain as a CSV matrix, with or without the names of its states."""
+"""A Markov chain as a table: a matrix, with or without the names of its states, or its edges."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
+
+from flint import fmpq
 
 from verified_spectral.automata.automaton import Automaton
 from verified_spectral.checker.inputs.model import Entries
 from verified_spectral.common.errors import InputError
+from verified_spectral.formats.cells import unguarded
+from verified_spectral.formats.data.symbols import in_order
 from verified_spectral.formats.models.chain import chain_automaton
-from verified_spectral.formats.models.grid import Grid, find_grid
+from verified_spectral.formats.models.grid import BLANKS, Grid, find_grid
 from verified_spectral.formats.models.normalisation import require_few_weights, with_notices
 from verified_spectral.formats.models.rounding import Rounding, require_non_negative
 from verified_spectral.formats.source import Source
-from verified_spectral.formats.tables import DELIMITERS, Table, cell_number
-from verified_spectral.formats.text import listed
+from verified_spectral.formats.tables import DELIMITERS, Header, Table, cell_number, find_header
+from verified_spectral.formats.text import folded, listed
+
+_ENDS = (
+    ("source", "target"),
+    ("from", "to"),
+    ("src", "dst"),
+    ("state", "next_state"),
+    ("var1", "var2"),
+)
+_WEIGHTS = {"weight", "probability", "prob", "p", "count", "n", "freq"}
 
 
 def read_chain_table(source: Source, rounding: Rounding) -> Automaton:
-    grid = find_grid(Table(source, DELIMITERS + " ", " ").rows())
+    table = Table(source, DELIMITERS + " ", " ")
+    for position, row in enumerate(table.top[:20]):
+        heads = {cell.casefold() for cell in row.cells if cell}
+        if ends := next((pair for pair in _ENDS if set(pair) < heads), None):
+            weights = heads - set(ends) if len(heads) == 3 else heads & _WEIGHTS
+            if len(weights) == 1:
+                header = find_header(table.top[position:], [*ends, *weights])
+                return _read_edges(table, header, rounding)
+    grid = find_grid(table.rows())
     rows = grid.rows
     names, targets = _match_names(grid)
     entries, blanks = _entries(grid, targets)
@@ -28,8 +50,31 @@ def read_chain_table(source: Source, rounding: Rounding) -> Automaton:
         place=lambda state: f"row {names[state] if names else state!r:.40} ({rows[state].place})",
         hint="empty cells count as 0" if blanks else "",
     )
-    notices = [f"Read the empty cells ({blanks:,}) as 0."] if blanks else []
+    notices = [f"Read the empty cells and dashes ({blanks:,}) as 0."] if blanks else []
     return with_notices(chain, grid.notices + notices)
+
+
+def _read_edges(table: Table, header: Header, rounding: Rounding) -> Automaton:
+    edges: dict[tuple[str, str], fmpq] = {}
+    for row in table.rows():
+        if row.line > header.row.line and (fields := header.fields(row, required=header.columns)):
+            source, target, weight = map(unguarded, fields.values())
+            if (source, target) in edges:
+                raise InputError(
+                    f"the edge {listed([source, target])} appears twice", place=row.place
+                )
+            edges[source, target] = require_non_negative(cell_number(weight, row.place), row.place)
+            require_few_weights(len(edges))
+    names = in_order({name for edge in edges for name in edge})
+    index = {name: state for state, name in enumerate(names)}
+    entries = {(index[source], index[target]): weight for (source, target), weight in edges.items()}
+    return chain_automaton(
+        entries,
+        len(names),
+        rounding,
+        names=names,
+        place=lambda n: f"the edges from {names[n]!r:.40}",
+    )
 
 
 def _match_names(grid: Grid) -> tuple[list[str] | None, Sequence[int]]:
@@ -41,7 +86,7 @@ def _match_names(grid: Grid) -> tuple[list[str] | None, Sequence[int]]:
             raise InputError(f"the state {repeated[0]!r:.40} appears twice", place=where)
     if rows is None or columns is None:
         return rows or columns, in_order
-    for spelling in (str, str.casefold):
+    for spelling in (str, folded, _as_in_r):
         index = {spelling(name): state for state, name in enumerate(rows)}
         if len(index) == len(rows) and index.keys() == set(map(spelling, columns)):
             return rows, [index[spelling(name)] for name in columns]
@@ -52,6 +97,11 @@ def _match_names(grid: Grid) -> tuple[list[str] | None, Sequence[int]]:
                 return named, in_order
     cause = f"the columns are named {listed(columns)}, but the rows {listed(rows)}"
     raise InputError(cause, place=place)
+
+
+def _as_in_r(name: str) -> str:
+    """R makes a column's name an identifier: "light rain" becomes light.rain, and "2" X2."""
+    return re.sub(r"[^\w.]", ".", name if re.match(r"[^\W\d_]|\.(?!\d)", name) else f"X{name}")
 
 
 def _is_numbering(names: list[str]) -> bool:
@@ -68,8 +118,8 @@ def _entries(grid: Grid, targets: Sequence[int]) -> tuple[Entries, int]:
     for source, row in enumerate(grid.rows):
         for column, target in zip(grid.columns, targets, strict=True):
             cell = row.cells[column]
-            blanks += not cell
-            if cell not in ("", "0", "0.0"):
+            blanks += cell in BLANKS
+            if cell not in (*BLANKS, "0", "0.0"):
                 place = f"{row.place}, column {column + 1}"
                 if weight := require_non_negative(cell_number(cell, place), place):
                     entries[source, target] = weight

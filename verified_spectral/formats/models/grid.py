@@ -11,6 +11,9 @@ from verified_spectral.common.errors import InputError
 from verified_spectral.formats.tables import Row
 from verified_spectral.formats.text import listed
 
+# Tables show a dash or a dot for a step that never happens.
+BLANKS = ("", "-", "–", "—", ".")
+
 _NUMBER = re.compile(
     r"[-+−]?((\d++[.,]?\d*+|[.,]\d++)(e[-+−]?\d+|/\d+)?\s?%?|nan|inf)", re.IGNORECASE
 )
@@ -89,7 +92,8 @@ def _span(rows: list[Row]) -> range:
 
 def _is_numeric(row: Row) -> bool:
     """Whether half of the first cells are numbers: the rest may be a name, or damaged."""
-    numeric = [bool(_NUMBER.fullmatch(cell)) for cell in islice(filter(None, row.cells), 20)]
+    filled = (cell for cell in row.cells if cell not in BLANKS)
+    numeric = [bool(_NUMBER.fullmatch(cell)) for cell in islice(filled, 20)]
     return 2 * sum(numeric) >= len(numeric)
 
 
@@ -99,7 +103,7 @@ def _split(rows: list[Row]) -> tuple[list[Row], list[Row], list[Row]]:
     if not numeric:
         raise InputError(
             "it is in no known model format: expected JSON, a matrix of numbers, "
-            "a PAutomaC model, or a .tra, .pomdp, .npy or .npz file"
+            "a PAutomaC model, or a .tra, .pomdp, .mtx, .npy or .npz file"
         )
     usual = Counter(len(rows[index].cells) for index in reversed(numeric)).most_common(1)[0][0]
     first = next((index for index in numeric if not _is_title(rows[index], usual)), numeric[0])
@@ -185,10 +189,10 @@ def _require_square(rows: list[Row], columns: list[int]) -> None:
         cause = f"expected a square matrix, found {len(rows):,} rows and {found:,} columns"
         if found == 2 * len(rows):
             cause += "; with decimal commas, separate the cells by semicolons"
+        elif found == 3:
+            cause += "; a list of edges needs the header source,target,weight"
         raise InputError(cause, place=f"lines {rows[0].line} to {rows[-1].line}")
-    if not any(
-        _NUMBER.fullmatch(row.cells[columns[0]]) or not row.cells[columns[0]] for row in rows
-    ):
+    if not any(_NUMBER.fullmatch(cell := row.cells[columns[0]]) or cell in BLANKS for row in rows):
         cause = f"expected a square matrix, found {len(rows)} rows and {len(rows) - 1} columns"
         raise InputError(f"{cause} of numbers", place=f"lines {rows[0].line} to {rows[-1].line}")
 

@@ -14,9 +14,9 @@ def matrix_hint(entries: Entries, states: int) -> str:
         return "the columns sum to 1, so transpose the matrix: a row holds the steps from a state"
     rows = sums(entries, states, axis=0)
     if all(is_nearly_one(total / 100) for total in rows):
-        return "if these are percentages, divide them by 100"
-    if all(weight.q == 1 for weight in entries.values()) and min(rows) > 1:
-        return "if these are counts, divide each row by its sum"
+        return "if these are percentages, --counts divides each row by its sum"
+    if all(weight.q == 1 for weight in entries.values()) and max(rows) > 1:
+        return "if these are counts, --counts divides each row by its sum"
     return ""
 
 

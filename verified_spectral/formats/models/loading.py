@@ -32,7 +32,9 @@ Loaded = Automaton | Environment | Policy
 Kind = TypeVar("Kind")
 
 
-def load(source: object, *, strict: bool = False, encoding: str | None = None) -> Loaded:
+def load(
+    source: object, *, strict: bool = False, encoding: str | None = None, counts: bool = False
+) -> Loaded:
     """Reads a model: an `Automaton`, or else an environment or a `Policy`.
 
     Args:
@@ -41,12 +43,17 @@ def load(source: object, *, strict: bool = False, encoding: str | None = None) -
             as it is.
         strict: Whether to refuse a row that misses 1 by at most 0.005, which is otherwise scaled.
         encoding: The encoding of a text file; by default it is detected.
+        counts: Whether the rows are counts, each of which is divided by its sum.
     """
+    with reading_options(encoding=encoding, counts=counts):
+        return _load(source, strict)
+
+
+def _load(source: object, strict: bool) -> Loaded:
     if isinstance(source, Loaded):
         return source
     if isinstance(source, str | os.PathLike):
-        with reading_options(encoding=encoding):
-            return _load_named(os.fsdecode(source), strict)
+        return _load_named(os.fsdecode(source), strict)
     if isinstance(source, Mapping):
         return _from_document(source, strict)
     if isinstance(source, list | tuple | np.ndarray) or hasattr(source, "tocoo"):
@@ -93,13 +100,12 @@ def _load_named(name: str, strict: bool) -> Loaded:
         advice = f"did you mean {close[0]}?" if close else f"the examples are {known}"
         raise InputError(f"there is no such file or example; {advice}", file=name)
     with naming(name):
-        source, rounding = Source(name), Rounding(strict=strict)
+        source, found = recognise(name, is_data=False)
         if not source.start.strip():
             raise InputError("it is empty")
-        found = recognise(source, by_suffix=True)
         if found not in _READERS:
             raise found.refusal("a model")
-        model = _READERS[found](source, rounding)
+        model = _READERS[found](source, Rounding(strict=strict))
     origin = origin_of(model)
     notices = () if found in (Format.NPY, Format.NPZ) else source.notices
     return with_origin(model, replace(origin, source=name, notices=(*notices, *origin.notices)))
@@ -117,6 +123,7 @@ _READERS: dict[Format, Callable[[Source, Rounding], Loaded]] = {
     Format.NPZ: arrays.read_arrays,
     Format.POLICY_GRAPH: read_policy_graph,
     Format.JSON: _read_json,
+    Format.MATRIX_MARKET: arrays.read_matrix_market,
     Format.TRA: read_tra,
     Format.PAUTOMAC: read_pautomac,
     Format.POMDP: lambda source, rounding: parse_pomdp(source.text(), strict=rounding.strict),

@@ -11,7 +11,7 @@ from verified_spectral.checker.inputs.limits import MAX_CONTROLLED_STATES
 from verified_spectral.common.arguments import exact
 from verified_spectral.common.errors import InputError
 from verified_spectral.core.weighted import Origin
-from verified_spectral.formats.limits import MAX_WEIGHTS
+from verified_spectral.formats.limits import MAX_CELLS, MAX_WEIGHTS
 from verified_spectral.formats.models.pomdp_syntax import Statement, Word, fault, parse_statements
 from verified_spectral.formats.models.rounding import Rounding, require_non_negative
 from verified_spectral.formats.text import listed, natural
@@ -54,11 +54,14 @@ def parse_pomdp(text: str, *, strict: bool = False) -> Environment:
 
 def _declarations(statements: Sequence[Statement]) -> dict[str, Statement]:
     declared: dict[str, Statement] = {}
+    is_preamble = True
     for statement in statements:
+        name = statement.heading.split()[0]
+        is_preamble &= not statement.selectors and name != "start"
         if statement.selectors:
             continue
-        name = statement.heading.split()[0]
-        if name in declared:
+        # In the preamble a later line wins, as in pomdp-solve.
+        if name in declared and not is_preamble:
             raise fault(statement, f"'{name}:' already appears on line {declared[name].line}")
         if not (values := statement.values(1)):
             raise fault(statement, f"nothing follows '{statement.heading}:'")
@@ -224,7 +227,9 @@ class _Table:
 
 def _numbers(statement: Statement, *counts: int) -> list[Word]:
     """The statement's values, whose number must be one of `counts`."""
-    words = statement.values(most := max(counts))
+    if (most := max(counts)) > MAX_CELLS and len(statement.body.text) > 2 * MAX_CELLS:
+        raise fault(statement, f"it may have {MAX_CELLS:,} numbers")
+    words = statement.values(most)
     if len(words) not in counts:
         # A word among the numbers says more than their count does.
         _require_numbers(words)

@@ -10,11 +10,16 @@ from itertools import islice
 from typing import NamedTuple
 
 from verified_spectral.common.errors import InputError
+from verified_spectral.formats.limits import MAX_CELLS
 
 _PREAMBLE = ("discount", "values", "states", "actions", "observations")
 _STARTS = ("start", "start include", "start exclude")
 _TABLES = ("T", "O", "R")
 _WORD = re.compile(r"\S+")
+# As in pomdp-solve, a sign is a token of its own, and no space need follow a star or a number.
+_NUMBER = re.compile(r"(?:[-+]\s*)?(?:[\d.]+(?:[eE][-+]?\d+)?(?=[-+])|\S+)")
+_SELECTOR = re.compile(r"\*|\d+(?=[-+]\s*\d|uniform|identity|reset)|\S+")
+_HEADING = re.compile(r"(?:[\d.]+(?=[TOR]\Z))?((?i:start\s+(?:in|ex)clude)|\S+)\Z")
 
 
 class Word(NamedTuple):
@@ -32,7 +37,8 @@ class Statement(NamedTuple):
 
     def values(self, most: int) -> list[Word]:
         """The values, of which only one past `most` is read."""
-        return list(islice(_words(self.body, _WORD), most + 1))
+        is_numeric = self.heading in (*_TABLES, "discount")
+        return list(islice(_words(self.body, _NUMBER if is_numeric else _WORD), most + 1))
 
 
 def fault(where: Statement | Word, cause: str) -> InputError:
@@ -40,6 +46,8 @@ def fault(where: Statement | Word, cause: str) -> InputError:
 
 
 def parse_statements(text: str) -> Iterator[Statement]:
+    if text.count(":") > MAX_CELLS:
+        raise InputError(f"it has more than {MAX_CELLS:,} colons")
     pieces = _pieces(re.sub("#.*", "", text))
     before, heading = _cut_heading(*next(pieces))
     if stray := next(_words(before, _WORD), None):
@@ -50,7 +58,7 @@ def parse_statements(text: str) -> Iterator[Statement]:
     selectors: list[Word] = []
     for piece, is_last in pieces:
         if heading.text in _TABLES:
-            if (name := _WORD.search(piece.text)) is None:
+            if (name := _SELECTOR.search(piece.text)) is None:
                 cause = (
                     "the file ends in the middle of a statement" if is_last else "expected a name"
                 )
@@ -76,10 +84,10 @@ def _pieces(text: str) -> Iterator[tuple[Word, bool]]:
 def _cut_heading(piece: Word, is_last: bool) -> tuple[Word, Word]:
     """The piece without the next statement's heading, which ends it, and that heading."""
     text = piece.text.rstrip()
-    found = re.search(r"(?i)(?<!\S)(start\s+(in|ex)clude|\S+)\Z", text[-100:])
+    found = _HEADING.search(text[-100:])
     if is_last:
         return piece, piece
-    start = len(text) - len(found[0]) if found else len(text)
+    start = len(text) - len(found[1]) if found else len(text)
     name, line = " ".join(text[start:].split()), piece.line + text.count("\n", 0, start)
     if name not in _TABLES and (name := name.lower()) not in (*_PREAMBLE, *_STARTS):
         raise InputError(
@@ -94,4 +102,4 @@ def _words(body: Word, pattern: re.Pattern[str]) -> Iterator[Word]:
     line, position = body.line, 0
     for word in pattern.finditer(body.text):
         line, position = line + body.text.count("\n", position, word.start()), word.start()
-        yield Word(word[0], line)
+        yield Word("".join(word[0].split()), line)

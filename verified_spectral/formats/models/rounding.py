@@ -13,6 +13,7 @@ from verified_spectral.checker.arithmetic.sums import summing_work
 from verified_spectral.checker.inputs.limits import MAX_DIGITS
 from verified_spectral.common.errors import InputError
 from verified_spectral.common.wording import counted
+from verified_spectral.formats.options import chosen
 
 Key = TypeVar("Key")
 
@@ -62,13 +63,13 @@ class Rounding:
     """Scales the rounded rows of one model, and keeps count for a single notice."""
 
     def __init__(self, *, strict: bool) -> None:
-        self.strict = strict
+        self.strict, self._are_counts = strict, chosen().counts
         self._rows = 0
         self._worst = (fmpq(0), "")
 
     def divisor(self, total: fmpq, place: str, hint: str = "") -> fmpq:
         """Admits the row at `place`, whose sum is `total`; the caller divides by the result."""
-        if total != 1:
+        if total != 1 and not (self._are_counts and total > 0):
             require_nearly_one(total, place, hint)
             if self.strict:
                 cause = f"the probabilities sum to {_near_one(total)}; strict reading scales no row"

@@ -135,8 +135,9 @@ def _header(number: int, tokens: list[str]) -> tuple[int | None, int | None]:
         return None, None
     if line in _OTHER_KINDS:
         raise InputError(f"it holds {_OTHER_KINDS[line]}", place=place)
-    if re.fullmatch(r"[1-9]\d* \d+ \d+", line):
-        raise InputError(f"its three counts are those of {_OTHER_KINDS['mdp']}", place=place)
+    if re.fullmatch(r"[1-9]\d*( \d+){2,3}", line):
+        kind = _OTHER_KINDS["mdp" if len(tokens) == 3 else "pomdp"]
+        raise InputError(f"its counts are those that PRISM gives for {kind}", place=place)
     if len(tokens) != 2:
         cause = f"expected 'dtmc' or the counts of states and steps, found {line!r:.40}"
         raise InputError(cause, place=place)

@@ -1,16 +1,19 @@
-"""The two layouts of a file of lists: a row for each item, or a line for each list."""
+"""The two layouts of a file of lists: a row for each item, or a row for each list."""
 
 import re
-import unicodedata
+from collections import Counter
 from collections.abc import Hashable
 from itertools import islice, pairwise
+from statistics import mode
 from typing import NamedTuple
 
 from verified_spectral.common.errors import InputError
 from verified_spectral.common.wording import counted
+from verified_spectral.formats.data.columns import shape
+from verified_spectral.formats.options import chosen
 from verified_spectral.formats.source import Source
-from verified_spectral.formats.tables import QUOTED, Row, Table, find_header
-from verified_spectral.formats.text import content_lines, listed, natural, numbered_lines
+from verified_spectral.formats.tables import DELIMITERS, QUOTED, Header, Row, Table, find_header
+from verified_spectral.formats.text import content_lines, folded, listed, natural, numbered_lines
 
 _REQUIRED = ("id", "listnum", "item")
 _OPTIONAL = ("category", "group", "itemnum")
@@ -23,7 +26,6 @@ _MARKS = "\t;,"
 _LIST_NUMBER = re.compile(r"(-?[0-9]+)(?:[.,]0*)?")
 # A comment, or a Markdown fence.
 _COMMENT = re.compile(r"\s*(#|```)")
-_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b"))
 
 # A row, and its cells by the name of their column.
 Record = tuple[Row, dict[str, str]]
@@ -40,19 +42,18 @@ class Selection(NamedTuple):
     group: tuple[str, ...]
 
 
-def folded(text: str) -> str:
-    """In lower case, with single spaces, composed accents and letters of ordinary width."""
-    return " ".join(unicodedata.normalize("NFKC", text.translate(_INVISIBLE)).lower().split())
-
-
 def parse_lists(source: Source, selection: Selection) -> tuple[list[RawList], list[str]]:
     """The lists as they are written, and notices."""
-    if any(_is_header(line) for _, line in islice(numbered_lines(source.head), _HEADER_LINES)):
-        return _from_table(Table(source, otherwise=" "), selection)
+    top = islice(numbered_lines(source.head), _HEADER_LINES)
+    has_header = chosen().names_columns or any(_is_header(line) for _, line in top)
+    table = Table(source, DELIMITERS if has_header else _MARKS, " ")
+    if header := _wide_header(table.top):
+        return _from_table(table, header, selection)
+    if has_header:
+        return _from_table(table, _long_header(table.top), selection)
     for column, wanted in selection._asdict().items():
         if wanted:
             raise InputError(f"it has one list a line, so there is no {column} to choose by")
-    table = Table(source, _MARKS, " ")
     lines = [line for _, line in content_lines(QUOTED.sub("_", source.head)) if " " in line]
     if table.delimiter == "\t" and lines and not any("\t" in line for line in lines):
         table.delimiter = " "  # Some lines have tabs where others have spaces.
@@ -66,34 +67,101 @@ def _is_header(line: str) -> bool:
     return len(found) >= 2 and ("listnum" in found or "id" in found or 2 * len(found) >= len(cells))
 
 
-def _from_table(table: Table, selection: Selection) -> tuple[list[RawList], list[str]]:
-    rows = list(table.rows())
-    start, columns = find_header(rows, _REQUIRED, _OPTIONAL)
-    header = rows[start]
-    notices = [f"Skipped {counted(start, 'line')} above the header."] if start else []
-    body = [row for row in rows[start + 1 :] if not _is_aside(row, header)]
-    if asides := len(rows) - start - 1 - len(body):
+def _long_header(rows: list[Row]) -> Header:
+    """A row for each item. With --group-by, that column is the id, and needs no listnum."""
+    item, owner = chosen().column or "item", chosen().group_by
+    try:
+        header = find_header(
+            rows, [owner, item] if owner else ["id", "listnum", item], ("listnum", *_OPTIONAL)
+        )
+    except InputError as error:
+        advice = "--column names the column of words, and --group-by the one that separates lists"
+        raise InputError(f"{error.cause}. {advice}", place=error.place) from None
+    header.columns |= {"item": header.position(item), "id": header.position(owner or "id")}
+    return header
+
+
+def _wide_header(rows: list[Row]) -> Header | None:
+    """A row for each list, under names that are numbered, such as Response_01 or V1."""
+    for position, row in enumerate(rows[:_HEADER_LINES] if not chosen().names_columns else ()):
+        header = Header(row, rows[position + 1 :])
+        shapes = [shape(name.casefold()) for name in header.names]
+        numbered = mode([name for name in shapes if "0" in name] or [""])
+        columns = [column for column, name in enumerate(shapes) if name == numbered]
+        below = {
+            shape(r.cells[c].casefold())
+            for r in rows[position + 1 :]
+            for c in columns
+            if c < len(r.cells)
+        }
+        if len(columns) < max(2, len(shapes) / 2) or not numbered or not below:
+            continue
+        if numbered in below and (numbered != "0" or shapes[0]):
+            return None
+        if re.fullmatch(r"(p|s|id|list|subj|subject|participant)[\W_]*0", numbered):
+            raise InputError(
+                "it seems to have a column for each list; transpose it", place=row.place
+            )
+        columns.sort(key=lambda column: int(re.sub(r"\D", "", header.names[column])[:18]))
+        header.columns = {f"item {column}": column for column in columns}
+        header.columns |= {name: shapes.index(name) for name in Selection._fields if name in shapes}
+        others = [column for column in range(columns[0]) if column not in header.columns.values()]
+        named = [column for column in others if shapes[column] in ("id", "participant", "subject")]
+        if others:
+            header.columns["id"] = (named or others)[0]
+        return header
+    return None
+
+
+def _from_table(
+    table: Table, header: Header, selection: Selection
+) -> tuple[list[RawList], list[str]]:
+    above = sum(row.line < header.row.line for row in table.top)
+    notices = [f"Skipped {counted(above, 'line')} above the header."] if above else []
+    body = [row for row in table.rows() if row.line > header.row.line]
+    records = [(row, fields) for row in body if (fields := _fields(row, header))]
+    if asides := len(body) - len(records):
         notices.append(f"Skipped {counted(asides, 'row')} of comments or repeated headers.")
-    records = [(row, _fields(row, header, columns)) for row in body]
     for column, wanted in selection._asdict().items():
-        records = _selected(records, column, wanted, columns, notices)
+        records = _selected(records, column, wanted, header.columns, notices)
+    notices += _padding_notices([row for row, _ in records], table.delimiter)
+    people = _participants({fields["id"] for _, fields in records}, notices)
+    if "item" not in header.columns:
+        notices.append(f"Read each row below line {header.row.line} as a list.")
+        return [
+            RawList(
+                row.place,
+                people[fields["id"]],
+                _unpadded([cell for name, cell in fields.items() if name.startswith("item ")]),
+            )
+            for row, fields in records
+        ], notices
 
     _standardise_list_numbers(records)
-    notices += _padding_notices([row for row, _ in records], table.delimiter)
-
     lists: dict[tuple[str, ...], list[Record]] = {}
     previous, resumed = None, set()
     for row, fields in records:
-        key = tuple(folded(fields.get(name, "")) for name in ("id", "listnum", "category", "group"))
+        key = (
+            people[fields["id"]],
+            *(folded(fields.get(name, "")) for name in ("listnum", *Selection._fields)),
+        )
         if key != previous and key in lists:
             resumed.add(key)
         lists.setdefault(key, []).append((row, fields))
         previous = key
-    if resumed and "itemnum" not in columns:
+    if resumed and "itemnum" not in header.columns:
         notices.append(
             f"Joined the scattered rows of {counted(len(resumed), 'list')} in file order."
         )
     return [_as_list(key[0], members) for key, members in lists.items()], notices
+
+
+def _participants(ids: set[str], notices: list[str]) -> dict[str, str]:
+    """Each id in lower case, unless that would join two participants."""
+    counts = Counter(map(folded, ids))
+    if alike := sorted(name for name in ids if counts[folded(name)] > 1):
+        notices.append(f"The ids {listed(alike)} look alike, but are different participants.")
+    return {name: name if counts[folded(name)] > 1 else folded(name) for name in ids}
 
 
 def _standardise_list_numbers(records: list[Record]) -> None:
@@ -118,26 +186,17 @@ def _padding_notices(rows: list[Row], delimiter: str) -> list[str]:
     return [f"Trimmed stray spaces in {counted(padded, 'row')}."] if padded else []
 
 
-def _is_aside(row: Row, header: Row) -> bool:
-    is_comment = bool(_COMMENT.match(row.cells[0])) and sum(map(bool, row.cells)) < len(_REQUIRED)
-    return is_comment or row.cells == header.cells
-
-
-def _fields(row: Row, header: Row, columns: dict[str, int]) -> dict[str, str]:
-    width = max(index for index, name in enumerate(header.cells) if name) + 1
-    if any(row.cells[width:]):
-        cause = "the row has more cells than the header; put quotes round an item with a comma"
-        raise InputError(cause, place=row.place)
-    fields = {name: row.cells[i] if i < len(row.cells) else "" for name, i in columns.items()}
-    for name in ("id", "listnum"):
-        if not fields[name]:
-            raise InputError(f"the {name} is missing", place=row.place)
-    for name, index in columns.items():
-        if index >= len(row.cells) and name != "item":
+def _fields(row: Row, header: Header) -> dict[str, str] | None:
+    """None for a repeated header and, as in SNAFU, for any row that begins with #."""
+    if _COMMENT.match(row.cells[0]) or row.cells == header.row.cells:
+        return None
+    fields = header.fields(row, required=("id", "listnum")) or {}
+    for name in _OPTIONAL:
+        if header.columns.get(name, 0) >= len(row.cells):
             raise InputError(f"the row ends before its {name}", place=row.place)
-    if "\n" in fields["item"] and fields["item"].count(",") >= len(_REQUIRED) - 1:
+    if "\n" in (item := fields.get("item", "")) and item.count(",") >= len(_REQUIRED) - 1:
         raise InputError("a quotation mark runs on over other rows", place=row.place)
-    return fields
+    return {"id": row.place, "listnum": "0"} | fields
 
 
 def _selected(
@@ -190,6 +249,12 @@ def _from_lines(table: Table) -> tuple[list[RawList], list[str]]:
     lists = [RawList(row.place, row.line, _items(row)) for row in rows]
     if table.delimiter != " " and _is_headless_table([entry.items for entry in lists]):
         raise InputError("it looks like a row for each item, which needs a header: id,listnum,item")
+    firsts = [entry.items[0] for entry in lists if entry.items]
+    words = {shape(item) for entry in lists for item in entry.items[1:]}
+    are_ids = all("0" in shape(first) and shape(first) not in words for first in firsts)
+    if are_ids and len(firsts) > 1 and words and table.delimiter != " ":
+        notices.append(f"Read the first cell of each row as its participant: {listed(firsts)}.")
+        lists = [RawList(name, items[0], items[1:]) for name, _, items in lists if items]
     if single := [entry.name for entry in lists if len(entry.items) == 1]:
         notices.append(f"Read {counted(len(single), 'line')} as a single word: {listed(single)}.")
     blank = [n for n in range(min(every, default=0), max(every, default=0)) if n not in every]
@@ -199,8 +264,14 @@ def _from_lines(table: Table) -> tuple[list[RawList], list[str]]:
 def _items(row: Row) -> list[str]:
     if any("\n" in cell for cell in row.cells):
         raise InputError("a quotation mark is not closed on its line", place=row.place)
-    # A spreadsheet pads the shorter lists with empty cells.
-    return list(row.cells[: max(index for index, cell in enumerate(row.cells) if cell) + 1])
+    return _unpadded(list(row.cells))
+
+
+def _unpadded(items: list[str]) -> list[str]:
+    """Spreadsheets pad the shorter lists with empty cells, and R with NA."""
+    while items and items[-1] in ("", "NA"):
+        items.pop()
+    return items
 
 
 def _require_one_separator(rows: list[Row], delimiter: str) -> None:

@@ -8,11 +8,14 @@ from verified_spectral.common.errors import InputError
 from verified_spectral.common.files import PathLike
 from verified_spectral.common.wording import counted
 from verified_spectral.formats.cells import unguarded
+from verified_spectral.formats.data.symbols import MISSING
+from verified_spectral.formats.limits import MAX_LIST_LINES
 from verified_spectral.formats.options import reading_options
+from verified_spectral.formats.recognition import Format, recognise
 from verified_spectral.formats.source import Source
 from verified_spectral.formats.tables import Table
-from verified_spectral.formats.text import listed, naming
-from verified_spectral.invite.lists.layouts import RawList, Selection, folded, parse_lists
+from verified_spectral.formats.text import folded, listed, naming
+from verified_spectral.invite.lists.layouts import RawList, Selection, parse_lists
 
 # The likelihood of a list takes time cubic, and memory quadratic, in its length.
 MAX_LIST_LENGTH = 2_000
@@ -41,25 +44,40 @@ def read_lists(
     spelling: PathLike | None = None,
     words: Iterable[str] = (),
     encoding: str | None = None,
+    column: str | None = None,
+    group_by: str | None = None,
 ) -> WordLists:
     """Reads lists, in lower case and without repeats.
 
     Args:
-        path: SNAFU's CSV, or a file with one list a line.
+        path: A table with a row for each item, as SNAFU's, or a file with a row for each list.
         category, group: Keep only the rows that have one of these.
         spelling: A file of rows `correct,incorrect`.
         words: A model's own. An item that is one of them, in any letter case, takes its spelling.
         encoding: The encoding of both files; by default it is detected.
+        column, group_by: In a row for each item, the column of words and the one that separates
+            lists, if they are not `item` and `id`.
     """
-    with reading_options(encoding=encoding):
-        source, spellings = Source(path), None if spelling is None else Source(spelling)
-    with naming(spelling):
-        tidy = _Tidier(_read_spelling(spellings) if spellings else {}, words)
-    with naming(path):
-        raw, notices = parse_lists(source, Selection(_names(category), _names(group)))
-        lists = [RawList(r.name, r.participant, [tidy(item) for item in r.items]) for r in raw]
-        decoding = [notice for file in (source, spellings) if file for notice in file.notices]
-        return _cleaned(lists, [*decoding, *notices, *tidy.notices()], source.name)
+    with reading_options(encoding=encoding, column=column, group_by=group_by):
+        with naming(spelling):
+            spellings = None if spelling is None else _table_source(spelling)
+            tidy = _Tidier(_read_spelling(spellings) if spellings else {}, words)
+        with naming(path):
+            source = _table_source(path)
+            raw, notices = parse_lists(source, Selection(_names(category), _names(group)))
+            lists = [entry._replace(items=list(map(tidy, entry.items))) for entry in raw]
+            decoding = [notice for file in (source, spellings) if file for notice in file.notices]
+            return _cleaned(lists, [*decoding, *notices, *tidy.notices()], source.name)
+
+
+def _table_source(path: PathLike) -> Source:
+    source, found = recognise(path, is_data=False)
+    # Words may look like the start of these.
+    if found not in (Format.TEXT, Format.LOG, Format.STRINGS, Format.FASTA):
+        raise found.refusal("a table of words")
+    if sum(block.count("\n") for block in source.blocks()) > MAX_LIST_LINES:
+        raise InputError(f"it has more lines than the limit of {MAX_LIST_LINES:,}")
+    return source
 
 
 def as_word_lists(
@@ -163,8 +181,12 @@ class _Tidier:
             self._known.setdefault(folded(word), []).append(word)
         self._restyled: Counter[str] = Counter()
         self._corrected: Counter[str] = Counter()
+        self._missing: Counter[str] = Counter()
 
     def __call__(self, item: str) -> str:
+        if item in MISSING and item not in self._exact:
+            self._missing[item] += 1
+            return ""
         item = unguarded(item)
         word = folded(item)
         if word in self._corrections and self._corrections[word][-1] != word:
@@ -186,6 +208,7 @@ class _Tidier:
         for change, counts in (
             ("Tidied the letter case or spaces of", self._restyled),
             ("Corrected the spelling of", self._corrected),
+            ("Saw the mark of a missing value in", self._missing),
         ):
             if counts:
                 notices.append(f"{change} {counted(counts.total(), 'item')}: {commonest(counts)}.")

@@ -6,8 +6,7 @@ from verified_spectral.common.errors import InputError
 from verified_spectral.common.files import PathLike
 from verified_spectral.formats.cells import unguarded
 from verified_spectral.formats.source import Source
-from verified_spectral.formats.text import content_lines, naming
-from verified_spectral.invite.lists.layouts import folded
+from verified_spectral.formats.text import content_lines, folded, naming
 
 _HEADERS = ("word", "words", "item", "items")
 

@@ -1,10 +1,11 @@
 """The probability of each logged action, whose inverse is its weight in every estimator."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from verified_spectral.automata.log import Log, fault
+from verified_spectral.automata.log import Log, episodes, fault
 from verified_spectral.automata.policy import Policy
 from verified_spectral.automata.step_model import conditional_of
 from verified_spectral.checker.radii.theorem6 import KAPPA_EPSILON
@@ -133,7 +134,9 @@ def _given_states(log: Log, states: IndexArray, controller: Controller) -> Float
         cause = f"the policy's states are 0 to {size - 1}, found {states[strays[0]]}"
         raise fault(log, int(strays[0]), f"{cause}; {_SAME_POLICY}")
     chances: FloatArray = controller.choices[log.symbols, states]
-    jump = first_impossible_move(controller, log.symbols, states)
+    jump = _first(
+        log, lambda part: first_impossible_move(controller, log.symbols[part], states[part])
+    )
     if len(zeros := np.flatnonzero(chances == 0)) and (jump < 0 or zeros[0] <= jump):
         raise _impossible(log, int(zeros[0]), f"in state {states[zeros[0]]}")
     if jump >= 0:
@@ -158,10 +161,18 @@ def _require_agreement(log: Log, chances: FloatArray, owner: str) -> None:
 
 def _filtered(log: Log, controller: Controller) -> tuple[FloatArray, int]:
     chances = np.zeros(len(log))
-    unexplored = filtered_chances(controller, log.symbols, chances)
+    unexplored = _first(
+        log, lambda part: filtered_chances(controller, log.symbols[part], chances[part])
+    )
     if not chances.all():
         raise _impossible(log, int(np.argmin(chances)), "after the rows before")
     return chances, unexplored
+
+
+def _first(log: Log, search: Callable[[slice], int]) -> int:
+    """Searches every episode afresh, and gives the first step that is found, or −1."""
+    found = [part.start + step for part in episodes(log) if (step := search(part)) >= 0]
+    return min(found, default=-1)
 
 
 def _impossible(log: Log, step: int, when: str) -> InputError:

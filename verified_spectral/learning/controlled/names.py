@@ -115,8 +115,10 @@ def _replayed(log: Log, edges: IndexArray, start: int, orders: IndexArray) -> In
     """The graph's node before each step, for each order of the observations' names."""
     columns = np.argsort(orders, axis=1).T
     nodes = np.full((len(log) + 1, len(orders)), start)
+    breaks = set(log.breaks)
     for step, observation in enumerate(log.symbols // len(log.actions)):
-        nodes[step + 1] = edges[nodes[step], columns[observation]]
+        if step + 1 not in breaks:
+            nodes[step + 1] = edges[nodes[step], columns[observation]]
     return nodes[:-1].T
 
 

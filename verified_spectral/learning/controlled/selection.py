@@ -64,9 +64,10 @@ def _held_out(
     log: Log, chances: FloatArray, split: int, basis: Basis, rank: int | None
 ) -> Iterator[tuple[int, FloatArray]]:
     """For each rank, the logarithm of the prediction of each step from `split` on."""
-    if split < basis.window:
+    breaks = [step for step in log.breaks if step < split]
+    if np.diff([0, *breaks, split]).max() < basis.window:
         return
-    block = weighted_block(log.symbols[:split], chances[:split], basis)
+    block = weighted_block(log.symbols[:split], chances[:split], basis, breaks=breaks)
     factorisation = factorise(block, basis, rank or _RANKS[-1])
     width, best, idle = len(log.actions), -np.inf, 0
     for size in (rank,) if rank else _RANKS:
