@@ -52,6 +52,7 @@ TRAJECTORIES = {
     "record.fa": lambda p: p.write_text(">x\n" + TEXT.replace(" ", "")),
     "array.npy": lambda p: np.save(p, DRAWN),
     "floats.npy": lambda p: np.save(p, DRAWN.astype("f4")[:, None]),
+    "names.npy": lambda p: np.save(p, DRAWN.astype(str)),
     "table.csv": lambda p: pd.Series(DRAWN).to_csv(p),
     "table.xlsx": lambda p: pd.Series(DRAWN).to_excel(p),
 }

@@ -72,7 +72,7 @@ class Format(Enum):
     JSON = (
         "JSON, or a list in brackets",
         ".json",
-        _text(r"""\A\s*(\{\s*["']|\[\[\d|\[[^\])\s,]*+[\s,][^\])]*+(?!\)))"""),
+        _text(r"""\A\s*(\{\s*["']|\[\[\d|\[1\]\ |\[[^\])\s,]*+[\s,][^\])]*+(?!\)))"""),
         f"{_ORDER} If so, write the symbols without brackets, or save a table as CSV",
     )
     MATRIX_MARKET = "a Matrix Market file", ".mtx", _text(r"\A%%MatrixMarket")

@@ -55,9 +55,9 @@ class Table:
     def __init__(
         self, source: Source, delimiters: str = DELIMITERS, otherwise: str = ",", skipped: int = 0
     ) -> None:
-        self.source, self._skipped, known = source, skipped, source.delimiter
+        self.source, self.skipped, known = source, skipped, source.delimiter
         if declaration := _EXCEL_DECLARATION.match(source.head):
-            self._skipped, known = max(skipped, declaration[0].count("\n") + 1), declaration[1]
+            self.skipped, known = max(skipped, declaration[0].count("\n") + 1), declaration[1]
         self.delimiter = known or _delimiter(source.head, delimiters) or otherwise
 
     @cached_property
@@ -90,7 +90,7 @@ class Table:
 
         Data repeat a few lines many times over, so `convert` is not asked again for a recent one.
         """
-        after = max(after, self._skipped)
+        after = max(after, self.skipped)
         lines = islice(enumerate(chain.from_iterable(self._line_blocks()), start=1), after, None)
         remembered: dict[str, Value] = {}
         for number, line in lines:

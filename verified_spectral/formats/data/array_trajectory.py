@@ -1,11 +1,13 @@
-"""One trajectory in a `.npy` file of whole numbers, read and written in chunks."""
+"""One trajectory in a `.npy` file of whole numbers or names, read and written in chunks."""
 
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.lib import format as npy
+from numpy.typing import NDArray
 
 from verified_spectral.checker.inputs.limits import MAX_SYMBOLS
 from verified_spectral.common.errors import InputError
@@ -24,34 +26,43 @@ def read_array(source: Source, alphabet: Sequence[str] | None) -> TrajectoryFile
 
     def scan(vocabulary: Vocabulary) -> Iterator[IndexArray]:
         for preceding, chunk in _values(source):
-            if chunk.min() >= 0 and chunk.max() < MAX_SYMBOLS:  # spares a sort
+            if (
+                chunk.dtype.kind == "i" and chunk.min() >= 0 and chunk.max() < MAX_SYMBOLS
+            ):  # spares a sort
                 values, ranks = np.arange(chunk.max() + 1), chunk
             else:
                 values, ranks = np.unique(chunk, return_inverse=True)
+            indices = np.zeros(len(values), dtype=np.int64)
             for rank in np.flatnonzero(np.bincount(ranks)):
                 try:
-                    values[rank] = vocabulary.number(names.get(values[rank], str(values[rank])))
+                    indices[rank] = vocabulary.number(names.get(values[rank], str(values[rank])))
                 except InputError as error:
                     position = preceding + np.argmax(ranks == rank) + 1
                     raise InputError(error.cause, place=f"position {position}") from None
-            yield values[ranks]
+            yield indices[ranks]
 
     file = TrajectoryFile(source.name, alphabet, scan)
-    file.notices += ("Read the array's numbers as indices into the alphabet.",) if names else ()
+    if names and next(_values(source))[1].dtype.kind == "i":
+        file.notices += ("Read the array's numbers as indices into the alphabet.",)
     return file
 
 
-def _values(source: Source) -> Iterator[tuple[int, IndexArray]]:
+def _values(source: Source) -> Iterator[tuple[int, NDArray[Any]]]:
     """Chunks of the array, each with the number of values before it."""
     with source.opened() as stream:
         is_first = npy.read_magic(stream) == (1, 0)
         read_header = npy.read_array_header_1_0 if is_first else npy.read_array_header_2_0
         shape, _, dtype = read_header(stream)
-        if (size := math.prod(shape)) != max(shape, default=0) or dtype.kind not in "biuf":
-            raise InputError(f"expected one row or column of whole numbers, found {dtype} {shape}")
+        if (size := math.prod(shape)) != max(shape, default=0) or dtype.kind not in "biufU":
+            raise InputError(f"expected one row or column of symbols, found {dtype} {shape}")
         for start in range(0, size, CHUNK):
             count = min(size - start, CHUNK)
             values = np.frombuffer(stream.read(count * dtype.itemsize), dtype, count)
+            if dtype.kind == "U":
+                if not all(values.tolist()):
+                    raise InputError("a symbol is empty")
+                yield start, values
+                continue
             with np.errstate(invalid="ignore"):
                 whole = values.astype(np.int64)
             if dtype.kind in "fu" and (wrong := np.flatnonzero(whole != values)).size:

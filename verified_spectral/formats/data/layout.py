@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from statistics import median
 
 from verified_spectral.common.errors import InputError
@@ -42,49 +42,53 @@ def find_layout(source: Source, vocabulary: Vocabulary, symbols: str) -> Layout 
     comments = _COMMENTS.match(source.head) if "#" not in vocabulary.index else None
     comment = comments[0] if comments else ""
     bare, skipped = _QUOTED_SYMBOL.sub('"', source.head[len(comment) :]), comment.count("\n")
-    is_csv = source.suffix in TABLE_SUFFIXES
     if chosen().names_columns:
-        return _table(source, skipped, is_csv)
-    lines, layout = bare.strip().split("\n"), None
+        return _table(source, skipped)
+    lines = bare.strip().split("\n")
+    is_lone_row = len(lines) == 1 and source.suffix in TABLE_SUFFIXES and symbols == "auto"
+    has_rows = len(lines) > 1 and max(map(len, lines)) < _LONGEST_ROW
+    layout: Layout | Table
     if symbols == "characters":
         gaps = "".join(gap for gap in _GAPS if gap not in vocabulary.index)
         layout = Layout(symbols, "\n" + gaps, is_chosen=True)
-    elif len(lines) == 1 and symbols == "auto" and is_csv and (mark := re.search("[\t;,]", bare)):
+    elif is_lone_row and (mark := re.search("[\t;,]", bare)):
         layout = Layout("cells", "\n" + mark[0])
-    elif (
-        len(lines) > 1 and max(map(len, lines)) < _LONGEST_ROW and not _AS_SIMULATED.fullmatch(bare)
-    ):
-        table = _table(source, skipped, is_csv)
-        is_csv = is_csv and table.delimiter != " "
-        titles = _titles(table.top, vocabulary, is_csv and table.width == 1 and symbols == "auto")
-        if symbols == "words":
-            layout = _as_text(bare, vocabulary, symbols)
-            layout.notices += ["Read the first line as symbols, though it may be a header."] * bool(
-                titles
-            )
-        elif isinstance(found := _by_rows(table, titles, vocabulary, is_csv), Table):
-            return found
-        else:
-            last = table.top[titles - 1].line if titles else skipped
-            layout = found or _as_text(bare.split("\n", last - skipped)[-1], vocabulary, symbols)
-            if titles:
-                top = listed(row.text for row in table.top[:titles])
-                layout.notices.append(f"Skipped {top} as a header; --symbols words keeps it.")
-            skipped = last
-    layout = layout or _as_text(bare, vocabulary, symbols)
-    layout.notices += ["Skipped the comments at the top of the file."] * bool(comment)
-    layout.skipped_lines = skipped
+    elif has_rows and not _AS_SIMULATED.fullmatch(bare):
+        layout = _below_titles(_table(source, skipped), bare, vocabulary, symbols)
+    else:
+        layout = _as_text(bare, vocabulary, symbols)
+    if comment and isinstance(layout, Layout):
+        layout.skipped_lines = max(layout.skipped_lines, skipped)
+        layout.notices.append("Skipped the comments at the top of the file.")
     return layout
 
 
-def _table(source: Source, skipped: int, is_csv: bool) -> Table:
+def _below_titles(table: Table, bare: str, vocabulary: Vocabulary, symbols: str) -> Layout | Table:
+    is_csv = table.source.suffix in TABLE_SUFFIXES and table.delimiter != " "
+    titles = _titles(table.top, vocabulary, is_csv and table.width == 1 and symbols == "auto")
+    found = _by_rows(table, titles, vocabulary, is_csv) if symbols == "auto" else None
+    if isinstance(found, Table):
+        return found
+    if not titles:
+        return found or _as_text(bare, vocabulary, symbols)
+    top, last = listed(row.text for row in table.top[:titles]), table.top[titles - 1].line
+    if symbols == "words":
+        layout = _as_text(bare, vocabulary, symbols)
+        layout.notices.append(f"Read {top} as symbols, though it may be a header.")
+        return layout
+    layout = found or _as_text(bare.split("\n", last - table.skipped)[-1], vocabulary, symbols)
+    layout.notices.append(f"Skipped {top} as a header; --symbols words keeps it.")
+    return replace(layout, skipped_lines=last)
+
+
+def _table(source: Source, skipped: int) -> Table:
     """In a .csv file spaces belong to a cell, unless most cells would be no names."""
 
     def is_no_name(row: Row) -> bool:
         words = [shape(word) for word in QUOTED.sub("_", row.text).split()]
         return len(words) > _WORDS_IN_A_NAME or 1 < len(words) == len("".join(words))
 
-    if is_csv:
+    if source.suffix in TABLE_SUFFIXES:
         table = Table(source, DELIMITERS, ",", skipped)
         if table.width > 1:
             return table
@@ -101,7 +105,8 @@ def _titles(rows: list[Row], vocabulary: Vocabulary, is_column: bool) -> int:
     def is_apart(cell: str) -> bool:
         # pandas and R head a column without a name by 0 and by x.
         alike = cells[cell] if is_column and cell == "0" else shapes[shape(cell)]
-        return alike == 1 and vocabulary.match(cell) is None and (is_column or len(cell) > 1)
+        may_be_name = is_column or len(cell) > 1 or cell in "0x"
+        return alike == 1 and may_be_name and vocabulary.match(cell) is None
 
     count = 0
     for row in rows[: min(5, len(rows) - 1)]:
@@ -168,10 +173,9 @@ def _by_rows(
 
 
 def _is_one_hot(cells: tuple[str, ...]) -> bool:
-    ones = [cell for cell in cells if not re.fullmatch(r"(?i)0([.,]0*(e\+0+)?)?|false", cell)]
-    return len(ones) == 1 < len(cells) and bool(
-        re.fullmatch(r"(?i)1([.,]0*(e\+0+)?)?|true", ones[0])
-    )
+    bits = [re.sub(r"[.,]0*(e\+0+)?$", "", cell.lower()) for cell in cells]
+    others = [bit for bit in bits if bit not in ("0", "false")]
+    return len(cells) > 1 and others in (["1"], ["true"])
 
 
 def _as_text(bare: str, vocabulary: Vocabulary, symbols: str) -> Layout:

@@ -102,7 +102,7 @@ class _Steps:
         (observations, rows), (actions, columns) = _numbered(seen), _numbered(taken)
         checked_pairs(observations, actions)
         owners = np.array(episodes)[steps]
-        order = np.argsort(owners, kind="stable")
+        order = np.argsort(owners, kind="stable") if max(episodes) else slice(None)
         steps = steps[order]
         log = Log(
             observations,

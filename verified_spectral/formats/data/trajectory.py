@@ -32,6 +32,7 @@ def read_trajectory(
     """The trajectory, with a notice for all that was skipped or assumed."""
     text = _Text(source, layout, alphabet or ())
     file = TrajectoryFile(source.name, alphabet, text.scan)
+    text.is_checked = True
     file.notices += (*source.notices, *layout.notices, *text.notices.values())
     if alphabet is None:
         file.notices += tuple(_odd_symbols(file, layout))
@@ -46,6 +47,8 @@ def _odd_symbols(file: TrajectoryFile, layout: Layout) -> Iterator[str]:
             odd = found - _NUCLEOTIDES
         if odd and odd != found:
             yield f"Kept the ambiguity codes or marks {listed(sorted(odd))} as symbols."
+    elif layout.symbols == "words" and "#" in found:
+        yield "Read '#' and the words after it as symbols: comments belong at the top."
     elif layout.symbols != "characters" and 20 <= file.length <= 2 * len(found):
         yield (
             f"{file.length:,} symbols have {len(found):,} different values. If they are run "
@@ -58,6 +61,7 @@ class _Text:
         self._source, self._layout, self._has_blanks = source, layout, False
         # An accent joins its letter, unless the model has it as a symbol.
         self._keeps_marks = any(unicodedata.combining(symbol[0]) for symbol in alphabet)
+        self.is_checked = False
         # By their subject, since every pass finds them again.
         self.notices: dict[str, str] = {}
 
@@ -86,7 +90,8 @@ class _Text:
                 block = _FASTA_ASIDE.sub("", block)
             elif layout.symbols == "characters":
                 block = block if self._keeps_marks else unicodedata.normalize("NFC", block)
-                self._watch_for_gaps(block, offset)
+                if not self.is_checked:
+                    self._watch_for_gaps(block, offset)
             yield (content := block.encode())
             offset += len(content)
         if records > 1:

@@ -64,6 +64,8 @@ def _is_header(line: str) -> bool:
     cells = set(re.split(r'[\s,;|"]+', line.lower())) - {""}
     # A list may well hold two such words among many others.
     found = cells & _HEADINGS
+    if re.match(r'(?i)"?(id|participant|subject)(_?id)?"?[,;\t]', line):
+        return True
     return len(found) >= 2 and ("listnum" in found or "id" in found or 2 * len(found) >= len(cells))
 
 
@@ -216,13 +218,13 @@ def _selected(
             cause = f"it has {len(present)} categories; choose with --category"
             raise InputError(f"{cause}: {listed(present, 20)}")
         return records
-    chosen = set(map(folded, wanted))
-    if missing := sorted(chosen - present.keys()):
+    asked = set(map(folded, wanted))
+    if missing := sorted(asked - present.keys()):
         cause = f"no row has the {column} {missing[0]!r:.40}; there are {listed(present, 20)}"
         raise InputError(cause)
-    kept = [record for record in records if folded(record[1][column]) in chosen]
+    kept = [record for record in records if folded(record[1][column]) in asked]
     if others := len(records) - len(kept):
-        names = listed(name for name in present if name not in chosen)
+        names = listed(name for name in present if name not in asked)
         notices.append(f"Left out {counted(others, 'row')} of another {column}: {names}.")
     return kept
 
@@ -230,13 +232,11 @@ def _selected(
 def _as_list(participant: str, members: list[Record]) -> RawList:
     first = members[0][1]
     if "itemnum" in first:
-        members = sorted(members, key=lambda member: _position(*member))
+        members.sort(
+            key=lambda item: natural(item[1]["itemnum"], "an itemnum", 10**9, item[0].place)
+        )
     name = f"{first['id']} list {first['listnum']}"
     return RawList(name, participant, [fields["item"] for _, fields in members])
-
-
-def _position(row: Row, fields: dict[str, str]) -> int:
-    return natural(fields["itemnum"], "an itemnum", 10**9, row.place)
 
 
 def _from_lines(table: Table) -> tuple[list[RawList], list[str]]:
@@ -248,7 +248,8 @@ def _from_lines(table: Table) -> tuple[list[RawList], list[str]]:
         notices.append(f"Skipped {counted(comments, 'comment line')}.")
     lists = [RawList(row.place, row.line, _items(row)) for row in rows]
     if table.delimiter != " " and _is_headless_table([entry.items for entry in lists]):
-        raise InputError("it looks like a row for each item, which needs a header: id,listnum,item")
+        cause = "it looks like a row for each item, which needs a header: id,listnum,item"
+        raise InputError(f"{cause}, or names for --column and --group-by")
     firsts = [entry.items[0] for entry in lists if entry.items]
     words = {shape(item) for entry in lists for item in entry.items[1:]}
     are_ids = all("0" in shape(first) and shape(first) not in words for first in firsts)
@@ -292,11 +293,12 @@ def _require_one_separator(rows: list[Row], delimiter: str) -> None:
 
 
 def _is_headless_table(rows: list[list[str]]) -> bool:
-    """Rows of one width, which mostly repeat an id and a list number, and go on with words."""
-    if len(rows) < 4 or len({len(row) for row in rows}) > 1 or len(rows[0]) < len(_REQUIRED):
+    """Rows of one width, whose first cells mostly repeat the one above and are no words."""
+    if len(rows) < 4 or len({len(row) for row in rows}) > 1 or len(rows[0]) < 2:
         return False
-    return (
-        all(row[1].strip().isdecimal() for row in rows)
-        and not all(cell.strip().isdecimal() for row in rows for cell in row[2:])
-        and 2 * sum(row[:2] == after[:2] for row, after in pairwise(rows)) >= len(rows)
+    owners, words = {row[0] for row in rows}, {cell for row in rows for cell in row[1:]}
+    is_numbered = len(rows[0]) > 2 and all(r[1].isdecimal() and not r[-1].isdecimal() for r in rows)
+    repeats = sum(row[0] == after[0] for row, after in pairwise(rows))
+    return (is_numbered or (len(owners) > 1 and owners.isdisjoint(words))) and 2 * repeats >= len(
+        rows
     )
