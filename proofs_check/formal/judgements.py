@@ -14,6 +14,7 @@ from typing import Any
 from flint import fmpq
 
 from proofs_check.formal.build import checker_program
+from verified_spectral.checker.inputs.parsing import printable
 from verified_spectral.common.errors import InputError
 from verified_spectral.common.files import PathLike
 from verified_spectral.formats.source import Source
@@ -104,14 +105,14 @@ def judge_all(program: Path, texts: Iterable[str]) -> Iterator[Judgement | Input
                 checker.stdin.flush()
                 if not (reply := checker.stdout.readline()):
                     raise RuntimeError(f"the proved checker stopped with status {checker.wait()}")
-                yield _judgement(json.loads(reply))
+                yield _judgement(json.loads(reply.decode(errors="replace")))
         finally:
             checker.kill()
 
 
 def _judgement(reply: Any) -> Judgement | InputError:
     if "malformed" in reply:
-        return InputError(reply["malformed"], place=reply["place"])
+        return InputError(printable(reply["malformed"]), place=printable(reply["place"]))
     verified, not_covered, unjustified = {}, [], {}
     for finding in reply.get("findings", ()):
         path = ".".join(map(_key, finding["path"]))

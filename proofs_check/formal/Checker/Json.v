@@ -161,7 +161,7 @@ Definition end_word (line : Z) (word : string) (found : tokens) : result tokens 
   else if (word =? "true")%string then add (Boolean true)
   else if (word =? "false")%string then add (Boolean false)
   else if has_json_form word then do x <- parse_number (at_line line) word; add (Number x)
-  else Error (at_line line) "expected a JSON value".
+  else Error (at_line line) ("expected a JSON value, found " ++ substring 0 30 word).
 
 Fixpoint scan (s : string) (line : Z) (word : string) (found : tokens) : result tokens :=
   match s with
@@ -229,10 +229,16 @@ Definition parse_member (value : tokens -> result (json * tokens)) (ts : tokens)
       | Some rest => do (v, rest) <- value rest; Ok ((key, v), rest)
       | None => unexpected rest "expected :"
       end
-  | _ => unexpected ts "expected a key in double quotes"
+  | _ => unexpected ts "expected a key in double quotes, after each comma too"
   end.
 
 Definition count {X} (xs : list X) : Z := fold_left (fun n _ => n + 1) xs 0.
+
+Fixpoint repeated (keys : list string) : option string :=
+  match keys with
+  | [] => None
+  | key :: later => if existsb (String.eqb key) later then Some key else repeated later
+  end.
 
 Fixpoint parse_value (depth : nat) (ts : tokens) : result (json * tokens) :=
   match ts, depth, after_mark "[" ts, after_mark "{" ts with
@@ -242,13 +248,16 @@ Fixpoint parse_value (depth : nat) (ts : tokens) : result (json * tokens) :=
       do (items, rest) <- separated (parse_value depth) "]" rest rest []; Ok (Array items, rest)
   | _, S depth, _, Some rest =>
       do (members, rest) <- separated (parse_member (parse_value depth)) "}" rest rest [];
-      if 10000 <? count members then unexpected ts "an object has more than 10,000 keys"
-      else if distinct String.eqb (map fst members) then Ok (Object members, rest)
-      else unexpected ts "the object that opens here has the same key twice"
+      if 10000 <? count members then unexpected ts "an object has more than 10,000 keys" else
+      match repeated (map fst members) with
+      | None => Ok (Object members, rest)
+      | Some key => unexpected ts ("an object has the same key twice: " ++ substring 0 30 key)
+      end
   | _, _, _, _ => unexpected ts "expected a JSON value"
   end.
 
 Definition parse_json (text : string) : result json :=
   do ts <- scan text 1 "" [];
+  do _ <- require (0 <? count ts) "" "it is empty";
   do (value, rest) <- parse_value 16 ts;
   match rest with [] => Ok value | _ => unexpected rest "there is more after the document" end.
