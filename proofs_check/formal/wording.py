@@ -46,7 +46,8 @@ def summary(judgement: Judgement) -> str:
     else:
         parts = [
             "Nothing was verified, and no fault was found. The proved checker covers the mixing "
-            "and the radii of a probabilistic automaton, from one trajectory."
+            "and the radii of a probabilistic automaton, from one trajectory, if the file lists "
+            "its transitions and has no field in the model or the query that is new to it."
         ]
     if judgement.not_covered:
         parts.append(
