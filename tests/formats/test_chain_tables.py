@@ -93,6 +93,13 @@ def test_what_is_skipped_or_assumed_is_said(saved, form):
     assert words in notice
 
 
+@pytest.mark.parametrize("delimiter", " ;|\t")
+@pytest.mark.parametrize("title", ["", "Weather, by day\n"])
+def test_decimal_commas_are_no_delimiters(saved, title, delimiter):
+    text = title + "0,1 0,9\n0,4 0,6\n".replace(" ", delimiter)
+    assert load(saved(text)) == load([[0.1, 0.9], [0.4, 0.6]])
+
+
 def test_a_chain_starts_uniformly_and_emits_the_state_it_enters(saved):
     chain = load(saved("0,1\n0.5,0.5\n"))
     assert [chain.weight(word) for word in ("0", "1", "00")] == [0.25, 0.75, 0]

@@ -25,6 +25,8 @@ DELIMITERS = "\t;|,"
 TABLE_SUFFIXES = (".csv", ".tsv")
 
 _EXCEL_DECLARATION = re.compile(r'\s*"?sep=([\t;|,])"?[,;\t]*$', re.IGNORECASE | re.MULTILINE)
+# A row such as "0,4;0,6", which would also split evenly at its commas.
+_DECIMAL_COMMAS = re.compile(r"^\d++(,\d++)?([ ;|\t]++\d++(,\d++)?)++$", re.MULTILINE)
 _TOP_ROWS, _TOP_CELLS = 1_000, 50_000
 _SAMPLE_LINES, _SAMPLE_WIDTH = 40, 1_000
 _REMEMBERED_LINES, _REMEMBERED_WIDTH = 100_000, 200
@@ -53,7 +55,11 @@ class Table:
     """
 
     def __init__(
-        self, source: Source, delimiters: str = DELIMITERS, otherwise: str = ",", skipped: int = 0
+        self,
+        source: Source,
+        delimiters: str = DELIMITERS + " ",
+        otherwise: str = " ",
+        skipped: int = 0,
     ) -> None:
         self.source, self.skipped, known = source, skipped, source.delimiter
         if declaration := _EXCEL_DECLARATION.match(source.head):
@@ -130,6 +136,7 @@ class Table:
 def _delimiter(head: str, delimiters: str) -> str | None:
     lines = islice(content_lines(QUOTED.sub("_", head)), _SAMPLE_LINES)
     sample = "\n".join(line[:_SAMPLE_WIDTH] for _, line in lines)
+    sample = _DECIMAL_COMMAS.sub(lambda row: row[0].replace(",", "."), sample)
     if set(delimiters.strip(" ")).isdisjoint(sample):
         return None
     from clevercsv import Sniffer  # slow to import

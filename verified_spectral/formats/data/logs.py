@@ -42,7 +42,7 @@ def read_log(path: PathLike) -> Log:
         source, found = recognise(path, is_data=True)
         if found not in (Format.LOG, Format.TEXT):
             raise found.refusal("a log of actions")
-        table = Table(source, otherwise=" ")
+        table = Table(source)
         steps = _Steps(find_header(table.top, _REQUIRED, _OPTIONAL))
         rows = islice(table.converted(steps.add, after=steps.header.row.line), MAX_ROWS + 1)
         lines, kinds = np.fromiter(chain.from_iterable(rows), np.int64).reshape(-1, 2).T

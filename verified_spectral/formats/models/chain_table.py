@@ -16,7 +16,7 @@ from verified_spectral.formats.models.grid import BLANKS, Grid, find_grid
 from verified_spectral.formats.models.normalisation import require_few_weights, with_notices
 from verified_spectral.formats.models.rounding import Rounding, require_non_negative
 from verified_spectral.formats.source import Source
-from verified_spectral.formats.tables import DELIMITERS, Header, Table, cell_number, find_header
+from verified_spectral.formats.tables import Header, Table, cell_number, find_header
 from verified_spectral.formats.text import folded, listed
 
 _ENDS = (
@@ -30,7 +30,7 @@ _WEIGHTS = {"weight", "probability", "prob", "p", "count", "n", "freq"}
 
 
 def read_chain_table(source: Source, rounding: Rounding) -> Automaton:
-    table = Table(source, DELIMITERS + " ", " ")
+    table = Table(source)
     for position, row in enumerate(table.top[:20]):
         heads = {cell.casefold() for cell in row.cells if cell}
         if ends := next((pair for pair in _ENDS if set(pair) < heads), None):

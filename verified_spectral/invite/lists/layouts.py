@@ -12,7 +12,7 @@ from verified_spectral.common.wording import counted
 from verified_spectral.formats.data.columns import shape
 from verified_spectral.formats.options import chosen
 from verified_spectral.formats.source import Source
-from verified_spectral.formats.tables import DELIMITERS, QUOTED, Header, Row, Table, find_header
+from verified_spectral.formats.tables import QUOTED, Header, Row, Table, find_header
 from verified_spectral.formats.text import content_lines, folded, listed, natural, numbered_lines
 
 _REQUIRED = ("id", "listnum", "item")
@@ -46,7 +46,7 @@ def parse_lists(source: Source, selection: Selection) -> tuple[list[RawList], li
     """The lists as they are written, and notices."""
     top = islice(numbered_lines(source.head), _HEADER_LINES)
     has_header = chosen().names_columns or any(_is_header(line) for _, line in top)
-    table = Table(source, DELIMITERS if has_header else _MARKS, " ")
+    table = Table(source) if has_header else Table(source, _MARKS)
     if header := _wide_header(table.top):
         return _from_table(table, header, selection)
     if has_header:

@@ -13,7 +13,7 @@ from verified_spectral.formats.limits import MAX_LIST_LINES
 from verified_spectral.formats.options import reading_options
 from verified_spectral.formats.recognition import Format, recognise
 from verified_spectral.formats.source import Source
-from verified_spectral.formats.tables import Table
+from verified_spectral.formats.tables import DELIMITERS, Table
 from verified_spectral.formats.text import folded, listed, naming
 from verified_spectral.invite.lists.layouts import RawList, Selection, parse_lists
 
@@ -152,7 +152,7 @@ def _cleaned(raw: list[RawList], notices: list[str], source: str | None) -> Word
 def _read_spelling(source: Source) -> dict[str, list[str]]:
     """Each misspelling's corrections, in the order of the file."""
     corrections: dict[str, list[str]] = {}
-    rows = [row for row in Table(source, otherwise=" ").rows() if not row.cells[0].startswith("#")]
+    rows = [row for row in Table(source, DELIMITERS).rows() if not row.cells[0].startswith("#")]
     columns, width = [0, 1], 2
     header = [folded(cell) for cell in rows[0].cells] if rows else []
     if {"correct", "incorrect"} <= set(header):

@@ -14,7 +14,7 @@ def read_vocabulary(path: PathLike) -> list[str]:
     """The different words in their order, in the lower case that lists are given."""
     words = []
     with naming(path):
-        for row in Table(recognise(path, is_data=False)[0], ",").rows():
+        for row in Table(recognise(path, is_data=False)[0], ",", ",").rows():
             cells = [] if row.text.lstrip().startswith("#") else list(filter(None, row.cells))
             if len(cells) > 1:
                 cause = "expected one word; put one that has a comma in quotation marks"
