@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 LOWEST := .venv-lowest/bin
 
-.PHONY: demo test test-lowest lint
+.PHONY: demo test test-lowest formal lint
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -28,6 +28,11 @@ test-lowest:
 	$(LOWEST)/uv pip install --quiet --python $(LOWEST)/python --editable ".[dev]"
 	$(LOWEST)/pytest --numprocesses 2 --quiet
 	$(LOWEST)/proofs-check
+
+# Needs Coq. The first run builds all the proofs, and leaves the proved checker for the second.
+formal: .venv/installed-dev
+	$(BIN)/pytest --quiet tests/formal/test_library.py
+	$(BIN)/pytest --numprocesses 2 --quiet tests/formal --ignore tests/formal/test_library.py
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

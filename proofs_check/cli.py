@@ -21,6 +21,9 @@ from verified_spectral.common.destinations import require_writable
     metavar="FILE.py",
     help="Run this Python file and judge its claims, in place of the ledger's.",
 )
+@click.option(
+    "--formal", is_flag=True, help="Also have Coq check the claims' theorems again, from clean."
+)
 @click.option("--update-lock", is_flag=True, help="Record these statements and verdicts.")
 @click.option(
     "--report",
@@ -38,6 +41,7 @@ from verified_spectral.common.destinations import require_writable
 def command(
     ids: tuple[str, ...],
     file: Path | None,
+    formal: bool,
     update_lock: bool,
     report: Path | None,
     certificate: str | None,
@@ -49,7 +53,7 @@ def command(
     start of an id, such as spectral, lists the claims under it.
     """
     if certificate is not None:
-        if ids or file or update_lock or report:
+        if ids or file or formal or update_lock or report:
             raise click.UsageError("--certificate goes with no ID, and with no option but --json.")
         return _check_certificate(certificate, as_json)
 
@@ -59,13 +63,16 @@ def command(
     from proofs_check.output import presentation
 
     require_writable(report, inputs=[file])
+    task = "Running Coq, then judging" if formal else "Judging"
     # A user's checks may print, and Hypothesis would leave a cache in the current folder.
     with tempfile.TemporaryDirectory() as scratch, redirect_stdout(sys.stderr):
         set_hypothesis_home_dir(scratch)
         try:
             selected = selection(ids, file)
-            with output.progress("Judging", selected.size) as advance:
-                result = run_ledger(selected, update_lock=update_lock, advance=advance)
+            with output.progress(task, selected.size) as advance:
+                result = run_ledger(
+                    selected, update_lock=update_lock, formal=formal, advance=advance
+                )
         finally:
             set_hypothesis_home_dir(None)
 
@@ -79,22 +86,24 @@ def command(
     else:
         if ids and all(name in result.judged for name in ids):
             shown = list(result.chosen)
+            if formal:
+                output.print_sentence(f"{presentation.coq_summary(result)}\n")
         else:
             output.print_sentence(presentation.summary(result))
-            output.print_table(presentation.HEADINGS, map(presentation.row, result.chosen))
+            output.print_table(presentation.HEADINGS, presentation.rows(result))
             failed = (Verdict.REFUTED, Verdict.OPEN)
             shown = [j for j in result.chosen if j.verdict in failed and not result.is_locked]
             if shown:
                 output.print_sentence("")
         if shown:
-            output.print_sentence(
-                "\n\n".join(presentation.details(j, result.judged) for j in shown)
-            )
+            output.print_sentence("\n\n".join(presentation.details(j, result) for j in shown))
         for problem in result.problems:
             output.print_sentence(f"Problem: {problem}")
 
     if result.problems or (not result.is_locked and Verdict.REFUTED in result.counts):
         return Exit.REFUTED
+    if result.recheck and not result.recheck.passed:
+        return Exit.UNDECIDED
     return Exit.UNDECIDED if not result.is_locked and Verdict.OPEN in result.counts else Exit.OK
 
 

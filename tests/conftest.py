@@ -5,6 +5,9 @@ from dataclasses import dataclass
 import pytest
 from hypothesis import HealthCheck, settings
 
+# These need Coq, so they run only when they are named, as in `make formal`.
+collect_ignore = ["formal"]
+
 # Two test workers share two cores; BLAS threads would only fight over them.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 

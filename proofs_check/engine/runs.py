@@ -10,6 +10,8 @@ from proofs_check.engine.claims import Claim, closure
 from proofs_check.engine.judging import Judgement, judge
 from proofs_check.engine.lock import departures, family_lock, read_lock, write_lock
 from proofs_check.engine.verdicts import Verdict
+from proofs_check.formal.recheck import Recheck, recheck
+from proofs_check.formal.theorems import Theorem, theorems
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,8 @@ class Selection:
     # For each lock file, all the claims that belong in it, chosen or not.
     locks: Mapping[Path, Mapping[str, Claim]]
     is_shipped: bool
+    # Whether it is all of the shipped ledger.
+    is_whole: bool
 
     @property
     def size(self) -> int:
@@ -33,6 +37,13 @@ class Run:
     notices: Sequence[str]
     # Whether a lock says which verdicts to expect.
     is_locked: bool
+    # The Coq theorem that states a judged claim, by the claim's id.
+    theorems: Mapping[str, Theorem]
+    # None if Coq was not run.
+    recheck: Recheck | None
+
+    def is_rechecked(self, theorem: Theorem) -> bool:
+        return self.recheck is not None and theorem in self.recheck.passed
 
     @property
     def counts(self) -> dict[Verdict, int]:
@@ -50,12 +61,22 @@ def selection(names: Sequence[str] = (), file: Path | None = None) -> Selection:
     if file is None:
         reached = {claim.family for claim in closure(chosen).values()}
         locks = {family_lock(family): ledger.family_claims(family) for family in sorted(reached)}
-    return Selection(chosen, locks, file is None)
+    return Selection(chosen, locks, file is None, file is None and not names)
 
 
 def run_ledger(
-    selected: Selection, *, update_lock: bool = False, advance: Callable[[int], None] | None = None
+    selected: Selection,
+    *,
+    update_lock: bool = False,
+    formal: bool = False,
+    advance: Callable[[int], None] | None = None,
 ) -> Run:
+    reached = closure(selected.chosen)
+    stated = {name: found for found in theorems() for name in found.claims if name in reached}
+    checked = None
+    if formal:
+        wanted = None if selected.is_whole else list(dict.fromkeys(stated.values()))
+        checked = recheck(wanted, update_lock=update_lock and selected.is_shipped)
     recorded = {path: read_lock(path) for path in selected.locks}
     judged = judge(selected.chosen, advance=advance)
     problems = [problem for judgement in judged.values() for problem in _survivors(judgement)]
@@ -75,7 +96,9 @@ def run_ledger(
             problems += departures(recorded[path], own, claims) if is_locked else []
         elif not problems:
             write_lock(path, own, claims)
-    return Run([judged[c.id] for c in selected.chosen], judged, problems, notices, is_locked)
+    problems += checked.problems if checked else []
+    chosen = [judged[claim.id] for claim in selected.chosen]
+    return Run(chosen, judged, problems, notices, is_locked, stated, checked)
 
 
 def _survivors(judgement: Judgement) -> Iterator[str]:

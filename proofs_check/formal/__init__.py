@@ -1,1 +1,1 @@
-"""The Coq library, and the code that builds and runs the checker which is extracted from it."""
+"""The Coq library, and the code that builds it, audits it and runs its extracted checker."""

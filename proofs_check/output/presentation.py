@@ -1,16 +1,17 @@
 """A run of the ledger as JSON, as a table, or claim by claim."""
 
 import textwrap
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from proofs_check.engine.counterexample_text import equations
 from proofs_check.engine.fingerprints import fingerprint
 from proofs_check.engine.judging import Judgement, is_replaced
 from proofs_check.engine.runs import Run
 from proofs_check.engine.verdicts import Verdict
+from proofs_check.formal.theorems import Theorem
 from verified_spectral.common.wording import counted
 
-HEADINGS = ("Claim", "Verdict", "Evidence", "Source")
+HEADINGS = ("Claim", "Verdict", "Evidence", "Coq", "Source")
 _WIDTH = 100
 _LABEL_WIDTH = 12
 
@@ -18,7 +19,7 @@ _LABEL_WIDTH = 12
 def document(run: Run) -> dict[str, object]:
     """What `--json` prints."""
     return {
-        "claims": [_claim_document(judgement) for judgement in run.chosen],
+        "claims": [_claim_document(judgement, run) for judgement in run.chosen],
         "counts": run.counts,
         "problems": list(run.problems),
     }
@@ -30,19 +31,40 @@ def summary(run: Run) -> str:
     mutants = [mutant.refuted for judged in run.judged.values() for mutant in judged.mutants]
     if mutants:
         sentence += f" {sum(mutants):,} of {counted(len(mutants), 'mutant')} refuted."
+    if run.theorems or run.recheck:
+        sentence += f" {coq_summary(run)}"
     if run.problems:
         return f"{sentence} {counted(len(run.problems), 'problem')}, listed last."
     return f"{sentence} All agree with the lock." if run.is_locked else sentence
 
 
-def row(judgement: Judgement) -> tuple[str, ...]:
+def coq_summary(run: Run) -> str:
+    if run.recheck is None:
+        return "The Coq theorems were not re-checked in this run; --formal does that."
+    if not run.recheck.passed and not run.recheck.problems:
+        return "None of these claims has a Coq theorem, so Coq re-checked nothing."
+    return f"Coq re-checked {counted(len(run.recheck.passed), 'theorem')}."
+
+
+def coq_status(theorem: Theorem, run: Run) -> str:
+    return "re-checked in this run" if run.is_rechecked(theorem) else "not re-checked in this run"
+
+
+def rows(run: Run) -> list[tuple[str, ...]]:
+    return [_row(judgement, run) for judgement in run.chosen]
+
+
+def _row(judgement: Judgement, run: Run) -> tuple[str, ...]:
     claim, cases = judgement.claim, judgement.outcome.cases
     evidence = claim.evidence.kind + (f" ({cases:,})" if cases else "")
     evidence += f", {counted(len(claim.steps), 'step')}" if claim.steps else ""
-    return claim.id, judgement.verdict, evidence, claim.source
+    coq = ""
+    if theorem := run.theorems.get(claim.id):
+        coq = theorem.name + (", re-checked" if run.is_rechecked(theorem) else "")
+    return claim.id, judgement.verdict, evidence, coq, claim.source
 
 
-def details(judgement: Judgement, judged: Mapping[str, Judgement]) -> str:
+def details(judgement: Judgement, run: Run) -> str:
     claim, outcome = judgement.claim, judgement.outcome
     repair = claim.repair
     paragraphs = {
@@ -57,7 +79,7 @@ def details(judgement: Judgement, judged: Mapping[str, Judgement]) -> str:
             for mutant in judgement.mutants
         ],
         "Note": [claim.note],
-        "Repair": [f"{repair.id} ({judged[repair.id].verdict}): {repair.reading}"]
+        "Repair": [f"{repair.id} ({run.judged[repair.id].verdict}): {repair.reading}"]
         if repair
         else [],
     }
@@ -65,6 +87,9 @@ def details(judgement: Judgement, judged: Mapping[str, Judgement]) -> str:
     for label, items in paragraphs.items():
         wrapped = [line for item in items for line in textwrap.wrap(item, _WIDTH - _LABEL_WIDTH)]
         lines += [f"{'' if i else label:<{_LABEL_WIDTH}}{line}" for i, line in enumerate(wrapped)]
+    if theorem := run.theorems.get(claim.id):
+        lines += ["", f"In Coq this is {theorem.proof}, {coq_status(theorem, run)}:", ""]
+        lines.append(theorem.statement)
     if judgement.steps:
         lines += ["", claim.id, *_tree(judgement, "", set())]
     return "\n".join(lines)
@@ -82,14 +107,21 @@ def _tree(parent: Judgement, indent: str, shown: set[str]) -> Iterator[str]:
             yield from _tree(step, indent + below, shown)
 
 
-def _claim_document(judgement: Judgement) -> dict[str, object]:
+def _formal_document(theorem: Theorem, run: Run) -> dict[str, object]:
+    rechecked = run.is_rechecked(theorem)
+    return {"theorem": theorem.proof, "statement": theorem.statement, "rechecked": rechecked}
+
+
+def _claim_document(judgement: Judgement, run: Run) -> dict[str, object]:
     claim, outcome = judgement.claim, judgement.outcome
+    theorem = run.theorems.get(claim.id)
     return {
         "id": claim.id,
         "source": claim.source,
         "verdict": judgement.verdict,
         "statement": claim.reading,
         "latex": claim.latex,
+        "formal": _formal_document(theorem, run) if theorem else None,
         "hash": fingerprint(claim),
         "evidence": {"kind": claim.evidence.kind, "detail": outcome.detail, "cases": outcome.cases},
         "witness": dict(outcome.witness) if judgement.verdict is Verdict.REFUTED else None,

@@ -46,6 +46,7 @@ def write_report(run: Run, path: PathLike) -> None:
         users=users,
         statement=statement,
         equations=equations,
+        coq_status=presentation.coq_status,
         is_replaced=is_replaced,
     )
     write_text(path, page)

@@ -222,7 +222,8 @@ Theorem eprocess : eprocess_statement.
 Proof.
   split; [intros; split; [now apply evidence_mean|now apply alarm_chance]|].
   split; [exact stochastic_process|]. split; [exact alarm_chance_any_start|].
-  split; [exact alarm_chance_any_state|]. split; [exact bets_sub_law|]. split; [exact mixture_sub_law|].
+  split; [exact alarm_chance_any_state|]. split; [exact bets_sub_law|].
+  split; [exact mixture_sub_law|].
   intros k lengths f q M T delta Hdelta Hruns.
   assert (Hlaw : word_process k (over_runs lengths f)) by apply over_runs_law, Hruns.
   split; [assumption|]. apply alarm_chance; [assumption|apply over_runs_sub_law, Hruns|assumption|].

@@ -1,7 +1,7 @@
 (** Bounds on μ_k from powers of A that are rounded down to multiples of 1/scale.
 
     Every matrix that is formed lies between 0 and the true power, so Dobrushin's formula on it
-    bounds μ_k from above. The order of the products is that of docs/certificate.md. *)
+    bounds μ_k from above. The order of the products is that of docs/reference/certificate.md. *)
 From Spectral Require Export Checker.Model.
 Local Open Scope R_scope.
 

@@ -1,4 +1,4 @@
-(** Reading a certificate's model, query and witnesses, as docs/certificate.md specifies them.
+(** Reading a certificate's model, query and witnesses, as docs/reference/certificate.md has them.
 
     The reading of the model and the query defines what a verified claim is about. That of the
     witnesses needs no trust, since the checker is sound for any witnesses. *)

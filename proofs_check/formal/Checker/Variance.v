@@ -141,7 +141,8 @@ Theorem variance_radius_le delta : 0 < Q2R delta ->
 Proof.
   intros Hdelta. pose proof boundary_le as Hboundary. pose proof floor_le as Hfloor.
   pose proof rate_le as Hrate. pose proof offset_le as Hoffset.
-  pose proof (variance_boundary_nonneg a (sup_norm a) p G B) as Hsign. pose proof (pos_INR t) as Hlength.
+  pose proof (variance_boundary_nonneg a (sup_norm a) p G B) as Hsign.
+  pose proof (pos_INR t) as Hlength.
   revert Hboundary Hfloor Hrate Hoffset. generalize s. intros bounds Hboundary Hfloor Hrate Hoffset.
   unfold variance_up, variance_radius. cbv zeta. rewrite Q2R_qmul, Q2R_qdiv, Q2R_qadd, Hqt.
   unfold Rdiv. rewrite Rinv_mult, <- Rmult_assoc, <- sqrt_inv. apply Rmult_le_compat.

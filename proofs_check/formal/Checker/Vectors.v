@@ -77,14 +77,16 @@ Qed.
 Lemma qlargest_least {X} (xs : list X) f : forall least, Q2R least <= Q2R (qlargest least xs f).
 Proof.
   induction xs as [|x xs IH]; intros least; [apply Rle_refl|].
-  eapply Rle_trans; [|apply (IH (qmax least (f x)))]. rewrite Q2R_qmax. apply Rmax_l.
+  eapply Rle_trans; [|apply (IH (qmax least (f x)))].
+  rewrite Q2R_qmax. apply Rmax_l.
 Qed.
 
 Lemma qlargest_ge {X} (xs : list X) f x :
   In x xs -> forall least, Q2R (f x) <= Q2R (qlargest least xs f).
 Proof.
   induction xs as [|y xs IH]; intros [] least; [subst y|now apply IH].
-  eapply Rle_trans; [|apply (qlargest_least xs f (qmax least (f x)))]. rewrite Q2R_qmax. apply Rmax_r.
+  eapply Rle_trans; [|apply (qlargest_least xs f (qmax least (f x)))].
+  rewrite Q2R_qmax. apply Rmax_r.
 Qed.
 
 Lemma qlargest_le {X} (xs : list X) f bound : (forall x, In x xs -> Q2R (f x) <= bound) ->

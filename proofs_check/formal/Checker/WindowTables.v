@@ -90,7 +90,7 @@ Definition window_tables (m : model) (witness : poisson_witness) (scale : positi
   let row '(c, q) := map (fun w => fixed_potential (Zpos fine) c q w / Zpos guard) summaries in
   (map (fun w => summary_centre w / Zpos guard) summaries, pair_table pairs (map row pairs)).
 
-(** ψ − min ψ, rounded down to multiples of 2⁻⁴⁰ as docs/certificate.md says. *)
+(** ψ − min ψ, rounded down to multiples of 2⁻⁴⁰ as docs/reference/certificate.md says. *)
 Definition psi_table (pairs : list (word * nat)) (psi : list Q) : trie Q :=
   let lowest := fold_left qmin psi (hd 0%Q psi) in
   let scale := two_to 40 in

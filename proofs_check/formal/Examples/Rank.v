@@ -112,7 +112,8 @@ Example rank_example :
   Prob a (horizon B t) (fun w => ~ count_above letters letters (Hhat t w) (radius t) 2) <= 1 / 20.
 Proof.
   pose proof (orthant_cone _ repeater_probabilistic) as HK.
-  pose proof (orthant_bounds_norm _ repeater_probabilistic) as Hsize. pose proof letter_pairs_valid as HB.
+  pose proof (orthant_bounds_norm _ repeater_probabilistic) as Hsize.
+  pose proof letter_pairs_valid as HB.
   destruct (rank a _ _ uniform contrast B letters 2%nat HK Hsize HB) as [_ Hcentre];
     [apply HB|apply incl_refl|lia|apply rank_upper_example|].
   destruct (Hcentre _ second_singular_value) as (_ & Hrank & _ & Hrecovered). split.

@@ -68,7 +68,8 @@ Proof.
   intros a B p G Ha HB. split.
   - intros z uv Hz%possible_state Huv. unfold step_mean, window_increment. simpl.
     rewrite !mean_sub, !mean_const by now apply hidden_distribution.
-    pose proof (expected_total_mean a Ha p G (fst z) _ uv Hz (entry_word_over a B uv HB Huv)) as Hmean.
+    pose proof (expected_total_mean a Ha p G (fst z) _ uv Hz (entry_word_over a B uv HB Huv))
+      as Hmean.
     unfold hidden_mean, window_residual, word in *. lra.
   - intros z m uv Hz _ Huv%entry_word_length.
     rewrite <- (full_window_length a B z m (window_positive a B HB) Hz) in Huv.

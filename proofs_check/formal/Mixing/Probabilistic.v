@@ -3,7 +3,8 @@ From Spectral Require Export Mixing.Signed Mixing.Orthant Mixing.Dobrushin.
 
 Theorem mixing : mixing_statement.
 Proof.
-  split; [|auto using cone_few_powers, cone_eta]. intros a Ha. split; [now apply orthant_few_powers|].
+  split; [|auto using cone_few_powers, cone_eta]. intros a Ha.
+  split; [now apply orthant_few_powers|].
   split; [now apply probabilistic_rounded_powers|].
   split; [|now apply probabilistic_near_stationary].
   intros total T Htotal. apply (cone_eta a (orthant a)); auto using orthant_cone, orthant_sum.

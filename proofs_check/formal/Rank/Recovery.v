@@ -95,7 +95,8 @@ Proof.
   apply (Rmult_lt_reg_r (INR t + 1)); [lra|]. field_simplify; lra.
 Qed.
 
-Theorem rank_from_centre : lasting_bias a size p G B < sigma_h -> has_rank (nsymbols a) (weight a) n.
+Theorem rank_from_centre :
+  lasting_bias a size p G B < sigma_h -> has_rank (nsymbols a) (weight a) n.
 Proof.
   intros (t & Ht & Hsmall)%bias_falls_below.
   destruct (singular_value_exists U' (suffixes B) (Hbar a B t) n Hn) as [sigma Hsigma].

@@ -217,6 +217,33 @@ LEMMA_2 = geometric_eta(
     "If a probabilistic automaton has μ_k ≤ Cθ^k for all k, then η ≤ C/(θ(1 − θ)).",
 )
 
+
+def _is_within_bound(model: Weighted, factor: fmpq, rate: fmpq) -> Observation:
+    exact, bound = processes.eta(model, HORIZON), factor / (rate * (1 - rate))
+    return observed(exact <= bound, eta=exact, bound=bound)
+
+
+_ONE_STATE = Claim(
+    id="spectral.lemma2.one-state",
+    source="Lemmas 2 and 4, in the special case of one state",
+    reading="Any C > 0 with μ_k ≤ Cθ^k for all k gives η ≤ C/(θ(1 − θ)).",
+    evidence=Counterexample(
+        at={"model": weighted("1", "1/2", "1/2"), "factor": fmpq(1, 8), "rate": fmpq(1, 2)},
+        control={"factor": fmpq(1)},
+        holds=_is_within_bound,
+    ),
+    note="With one state there are no two starts, so μ_k is a supremum over the empty set and "
+    "every C meets the hypothesis. But η is never below 1. Here `factor` is C and `rate` is θ.",
+    repair=Claim(
+        id="spectral.lemma2.one-state.repaired",
+        source="Lemmas 2 and 4, repaired",
+        reading="Assume C ≥ 1, as μ₀ = 1 forces with two or more states. The bound is then at "
+        "least 1, which is the η of one state.",
+        evidence=RealInequality(given=GEOMETRIC, show=eta_bound >= 1),
+        mutants=[Weaken(C >= 1, to=C > 0)],
+    ),
+)
+
 FACTORING = Claim(
     id="spectral.lemma6.factoring",
     source="Appendices A and C",
@@ -254,4 +281,4 @@ LEMMA_6 = Claim(
     mutants=[Scale(by=Rational(99, 100))],
 )
 
-CLAIMS = (LEMMA_2, LEMMA_6)
+CLAIMS = (LEMMA_2, _ONE_STATE, LEMMA_6)
