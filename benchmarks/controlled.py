@@ -29,7 +29,7 @@ def run() -> Iterable[Result]:
             f"radius ÷ 95% quantile, {name} {lengths}",
             found["radius"] / found["error_q95"],
             at_least=1,
-            at_most=4,
+            at_most=1.6 if name == "two-state case" and lengths == (1, 1) else 4,
             detail=f"{found['radius']:.3g} ÷ {found['error_q95']:.3g}",
         )
     yield from tiger()

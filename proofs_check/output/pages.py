@@ -32,6 +32,8 @@ _TRACED = (
     "project.variance",
     "project.martingale",
     "project.controlled.martingale",
+    "project.moment",
+    "project.quantile",
     "project.rank",
     "project.prediction",
     "project.cones",

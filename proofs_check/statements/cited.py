@@ -5,7 +5,7 @@ from sympy import Implies, symbols
 from proofs_check import Citation, Claim
 from proofs_check.evidence import Relation
 from proofs_check.statements.symbols import frobenius_square, mean, quantile, spectral_square
-from verified_spectral.symbolic.formulas import W, b, delta, x
+from verified_spectral.symbolic.formulas import W, b, delta, order, x
 
 # The least r that the norm of a martingale's sum passes with probability at most 2e^−x, and that
 # a scalar martingale's sum passes with probability at most e^−x₁.
@@ -16,6 +16,8 @@ variance_sum = symbols("Q", real=True)
 span, scalar_variance, scalar_exponent = symbols("s Omega x_1", real=True)
 # A singular value of a matrix, the same of its estimate, and the spectral norm of their difference.
 sigma, sigma_hat, noise = symbols("sigma sigmahat noise", real=True)
+# The m-th root of the m-th moment of the error.
+moment_norm = symbols("E_m", real=True)
 
 
 def _cited(name: str, source: str, reading: str, reference: str, show: Relation = None) -> Claim:
@@ -82,5 +84,38 @@ MARKOV = _cited(
     "Markov's inequality",
     quantile**2 * delta <= spectral_square,
 )
+MARKOV_MOMENT = _cited(
+    "markov-moment",
+    "Markov's inequality",
+    "P(‖Ĥ − H̄‖^m > y) ≤ E‖Ĥ − H̄‖^m/y.",
+    "Markov's inequality",
+    quantile * delta ** (1 / order) <= moment_norm,
+)
+HOELDER = _cited(
+    "hoelder",
+    "Hölder's and Minkowski's inequalities",
+    "‖fg‖_r ≤ ‖f‖_p·‖g‖_q if 1/r = 1/p + 1/q, and each ‖·‖_p with p ≥ 1 is a norm.",
+    "Hölder's and Minkowski's inequalities",
+)
+SELBERG = _cited(
+    "selberg",
+    "Selberg's majorant",
+    "Selberg's trigonometric polynomial of degree K for an interval of the circle is at least that "
+    "interval's indicator everywhere.",
+    "H. L. Montgomery, Ten Lectures on the Interface between Analytic Number Theory and Harmonic "
+    "Analysis (1994), Chapter 1",
+)
 
-CLAIMS = (PINELIS, FREEDMAN, WEYL, FLIESS, GELFAND, JENSEN, FROBENIUS, MARKOV)
+CLAIMS = (
+    PINELIS,
+    FREEDMAN,
+    WEYL,
+    FLIESS,
+    GELFAND,
+    JENSEN,
+    FROBENIUS,
+    MARKOV,
+    MARKOV_MOMENT,
+    HOELDER,
+    SELBERG,
+)

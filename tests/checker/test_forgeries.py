@@ -12,12 +12,14 @@ from hypothesis import strategies as st
 from tests import brute_force
 from tests.reference import reference_certificate, reference_model
 from verified_spectral import Automaton, Basis, InputError, certify, check
+from verified_spectral.api.certificate import document_of
+from verified_spectral.checker import Node, certificate
 from verified_spectral.core.basis import block_of
 
 
 def genuine(name="sticky"):
-    certificate = reference_certificate(name, target_error=0.01)
-    return copy.deepcopy(certificate._document)
+    found = reference_certificate(name, target_error=0.01)
+    return copy.deepcopy(document_of(found))
 
 
 def leaves(value, path=()):
@@ -47,8 +49,11 @@ def accepted(document):
 
 
 @pytest.mark.parametrize("name", ["sticky", "jordan"])
-def test_every_claim_is_rejected_when_too_good_and_accepted_when_weaker(name):
+def test_every_claim_is_rejected_when_too_good_and_accepted_when_weaker(name, monkeypatch):
     document = genuine(name)
+    # Only claims change below, so the numbers are derived once.
+    derived = certificate.verify(Node(document))
+    monkeypatch.setattr(certificate, "derive", lambda *_: derived)
     claims = document["claims"]
     numeric = [
         path
@@ -59,7 +64,7 @@ def test_every_claim_is_rejected_when_too_good_and_accepted_when_weaker(name):
     ]
     assert len(numeric) >= 21
     for path in numeric:
-        is_lower = path[-1] in (0, "sigma_n")
+        is_lower = path[-1] in (0, "sigma_n", "quantile_lower_bound")
         better, worse = ("1.0000001", "0.999") if is_lower else ("0.9999999", "1.001")
         result = check(changed(document, path, times(better)))
         assert not result
@@ -105,6 +110,11 @@ def test_other_false_claims_are_rejected(path, value):
         (("martingale", "psi", 3), lambda _: "1000"),
         (("martingale", "psi"), lambda values: values[1:]),
         (("martingale",), lambda _: None),
+        (("moment", "orders"), lambda _: [2]),
+        (("moment", "shape", "Y", 0, 8), lambda value: value + 1),
+        (("moment", "shape", "scale"), times(2)),
+        (("moment", "shape"), lambda _: None),
+        (("quantile", "harmonics"), lambda _: 4),
         (("spectrum", "average", "left", 2, 0), times(2)),
         (("spectrum", "average", "right", 2), lambda values: ["0"] * len(values)),
         (("spectrum",), lambda w: w | {"forward": [[1, 0, 0]], "backward": [[1, 1, 1]]}),
@@ -161,10 +171,10 @@ def test_a_forged_certificate_about_strings_is_rejected(path, change, reason):
 
 def test_the_model_and_the_radius_can_be_required():
     document = genuine()
-    assert check(document, model="sticky", max_radius=0.06)
+    assert check(document, model="sticky", max_radius=0.04)
     assert "different model" in check(document, model=reference_model("slow")).reason
     assert "different model" in check(document, model="tiger").reason
-    assert not check(document, max_radius=0.05)
+    assert not check(document, max_radius=0.039)
     assert not check(changed(document, ("claims", "radius"), lambda _: None), max_radius=9)
 
 

@@ -87,6 +87,18 @@ def test_a_new_row_leaves_stored_certificates_as_they_were(path, monkeypatch):
     assert (after.claims.assumes, after.work) == (before.claims.assumes, before.work)
 
 
+def test_a_later_radius_needs_its_witness_and_then_its_assumption():
+    document = stored("orthant")
+    document["claims"]["radius"]["moment"] = "1"
+    with pytest.raises(Rejected, match=r"radius\.moment: the witnesses show nothing"):
+        verified(document)
+    document["witnesses"]["moment"] = {"orders": [8]}
+    with pytest.raises(Rejected, match="assumes"):
+        verified(document)
+    document["claims"]["assumes"].append("project.moment")
+    assert verified(document).claims.radius["moment"].value < 1
+
+
 def test_a_later_key_may_be_absent_but_not_false_and_a_first_key_is_required():
     document = stored("orthant")
     mixing = document["claims"]["mixing"]

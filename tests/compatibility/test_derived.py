@@ -25,3 +25,11 @@ def test_a_stored_certificate_derives_the_same_numbers_for_the_same_work(path):
     derived, recorded = verify(parse_json(path.read_text("utf-8"))), RECORDED[path.name]
     assert at_keys_of(recorded["claims"], publish(derived.claims)) == recorded["claims"]
     assert derived.work == recorded["work"]
+
+
+@pytest.mark.parametrize(
+    "path", sorted(HERE.glob("later/certificate-moment-*")), ids=lambda p: p.stem
+)
+def test_a_stored_moment_radius_is_accepted_and_is_the_best(path):
+    derived = verify(parse_json(path.read_text("utf-8")))
+    assert derived.claims.radius["moment"].value <= derived.claimed_radius

@@ -36,7 +36,12 @@ def test_the_certificate_checks_and_keeps_theorem_6_apart(certificate):
     summary = certificate.summary()
     assert check(certificate, model=pairs.ENVIRONMENT)
     assert not check(certificate, model="tiger")
-    assert summary["radius"]["best"] == summary["radius"]["martingale"] < 0.03
+    assert (
+        summary["radius"]["best"]
+        == summary["radius"]["moment"]
+        < summary["radius"]["martingale"]
+        < 0.03
+    )
     assert summary["controlled"]["order"] == "observation-first"
     assert summary["controlled"]["epsilon"] == pytest.approx(0.4)
     theorem = summary["controlled"]["theorem6"]

@@ -56,7 +56,7 @@ def test_a_cycle_has_a_period_and_two_radii(certified):
     summary = certified("0,1,0\n0,0,1\n1,0,0\n").json
     assert (summary["verdict"], summary["period"], summary["mixing"]) == ("certified", 3, None)
     radii = {name for name, radius in summary["radius"].items() if radius is not None}
-    assert radii == {"variance", "martingale", "best"}
+    assert radii == {"variance", "martingale", "moment", "best"}
 
 
 def test_a_nearly_periodic_chain_mixes_slowly(certified):

@@ -126,6 +126,7 @@ def constant_table(claims: Claims) -> Table:
         ("η", mixing and mixing.eta, "at most"),
         ("uniform C, θ", _envelope(uniform), "under uniform actions"),
         ("uniform Σμ", uniform and uniform.sum_mu, "at most"),
+        ("true quantile", claims.quantile_lower_bound, "above this, so no radius can be smaller"),
         ("entry radius", claims.entry_radius, "Theorem 2: one tail of one entry"),
         ("rank n", claims.rank, "states to learn"),
         ("σ_n", claims.sigma_n, "at least"),

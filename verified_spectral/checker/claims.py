@@ -89,6 +89,7 @@ class Claims:
     vacuous: AtLeast = AtLeast()
     entry_radius: Upper | None = None
     any_start_radius: Upper | None = None
+    quantile_lower_bound: Lower | None = None
     rank: int | None = None
     sigma_n: Lower | None = None
     rank_length: Upper | None = None

@@ -6,7 +6,7 @@ The symbols are only real. Were they declared positive, sympy would turn a hypot
 
 from typing import Any
 
-from sympy import exp, log, sqrt, symbols
+from sympy import Symbol, exp, expand, factorial, log, sqrt, symbols
 
 __all__ = [
     "C",
@@ -28,6 +28,7 @@ __all__ = [
     "m_tilde",
     "martingale_radius",
     "mean_square_bound",
+    "moment_radius",
     "sharpened_radius",
     "t",
     "theorem3_radius",
@@ -59,6 +60,8 @@ residual, rate, offset, boundary = symbols("varrho a e B", real=True)
 potential, v_max, v_bar, span, omega = symbols("Gamma v_max vbar s omega", real=True)
 # The variance, exponent and share of δ that bound the sum of the variances.
 W_1, x_1, delta_1 = symbols("Omega x_1 delta_1", real=True)
+# The moment radius: its even order m, and an x at which `moment_excess` is not negative.
+order, moment_root = symbols("order x_m", real=True)
 
 _deviation = sqrt((1 + (L - 1) / t) * log(1 / delta) / (2 * t))
 
@@ -81,6 +84,7 @@ martingale_radius = (bernstein_radius + 4 * potential) / t + 2 * residual
 average_variance = t * v_bar + span + bernstein_radius.subs({b: span, W: W_1, x: x_1})
 worst_case = {W: t * v_max, x: log(2 / delta)}
 average_case = {W_1: t * omega, x_1: log(1 / delta_1), x: log(2 / (delta - delta_1))}
+moment_radius = moment_root / (t * delta ** (1 / order))
 # For t strings. It fails with probability at most `theorem4_tail`.
 theorem4_radius = sqrt(2 * x * m / t) + 2 * x / (3 * t)
 theorem4_tail = 2 * x / (exp(x) - x - 1)
@@ -90,3 +94,20 @@ theorem6_radius = (
     + sqrt(2 * m_bar / (t * epsilon ** (2 * L)) * (L + C_bar / (1 - theta_bar)))
     + eta_bound / epsilon**L * sqrt(2 * d * log(1 / delta) / t)
 )
+
+
+def moment_excess(degree: int) -> Expression:
+    """The left side of the moment radius's condition less its right, at the order `degree`.
+
+    Its other symbols are t, kappa_2, kappa_3, … and B_1, B_2, …
+    """
+    variable, powers = Symbol("lambda"), range(1, degree + 1)
+    cumulants = sum(Symbol(f"kappa_{j}") * variable**j for j in powers[1:])
+    ends = 1 + sum(Symbol(f"B_{j}") * variable**j for j in powers)
+
+    def exponential(series: Expression) -> Expression:
+        return 1 + sum(series**i / factorial(i) for i in powers)
+
+    right = exponential(t * cumulants + 2 * Symbol("B_1") * variable) * ends
+    right += exponential(moment_root * variable) * (ends - 1)
+    return moment_root**degree / factorial(degree) - expand(right).coeff(variable, degree)

@@ -56,6 +56,14 @@ class Search:
         self.precision = max(self.precision, _LEAST_PRECISION + bits)
 
     @contextmanager
+    def share(self, most: int) -> Iterator[Budget]:
+        """A budget of at `most` this much. Its work counts only if the block finishes."""
+        allowed = min(most, self.budget.left)
+        part = Budget(allowed, self.progress)
+        yield part
+        self.budget.left -= allowed - part.left
+
+    @contextmanager
     def unless_too_costly(self, result: str) -> Iterator[None]:
         """Gives up one `result`, with a notice, and lets the others come."""
         try:

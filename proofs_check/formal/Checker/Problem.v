@@ -80,7 +80,7 @@ Definition witness_fields : list (string * list string) :=
    ("poisson", ["stationary"; "potential"]); ("martingale", ["poisson"; "psi"])].
 
 (** Witnesses that serve only claims which are not covered. *)
-Definition other_witnesses := ["precision"; "spectrum"].
+Definition other_witnesses := ["precision"; "spectrum"; "quantile"].
 (** The same, for radii. These may also lower `best` and `any_start_radius`. *)
 Definition other_radii := ["moment"].
 

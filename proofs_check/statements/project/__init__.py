@@ -1,4 +1,4 @@
-"""This project's own theorems, as docs/theory/proofs.md, cones.md and controlled.md state them."""
+"""This project's own theorems, as docs/theory/proofs.md states them."""
 
 from proofs_check.statements.project import (
     cones,
@@ -7,6 +7,8 @@ from proofs_check.statements.project import (
     learning,
     martingale,
     mixing,
+    moment,
+    quantile,
     simulated,
     variance,
 )
@@ -15,6 +17,8 @@ CLAIMS = (
     *mixing.CLAIMS,
     *variance.CLAIMS,
     *martingale.CLAIMS,
+    *moment.CLAIMS,
+    *quantile.CLAIMS,
     *learning.CLAIMS,
     *cones.CLAIMS,
     *controlled.CLAIMS,

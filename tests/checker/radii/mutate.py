@@ -10,11 +10,18 @@ import sys
 import textwrap
 from functools import partial
 
-from tests.checker.radii import test_conformance, test_constants, test_formulas
+from tests.checker.radii import test_conformance, test_constants, test_formulas, test_moment
 from verified_spectral.checker import RADII
 from verified_spectral.checker.arithmetic.rounding import log_inverse
 from verified_spectral.checker.learning.singular_values import Spectrum
-from verified_spectral.checker.radii import martingale, theorem3, theorem4, theorem6, variance
+from verified_spectral.checker.radii import (
+    martingale,
+    moment,
+    theorem3,
+    theorem4,
+    theorem6,
+    variance,
+)
 from verified_spectral.checker.radii.poisson import Falling, Poisson
 
 RULES = {rule.name: rule for rule in RADII}
@@ -40,6 +47,7 @@ TARGETS = {
         twin("variance"),
     ),
     "martingale": ([martingale.Martingale.radius, martingale.bernstein], twin("martingale")),
+    "moment": ([moment.Moment.root, moment.Moment.radius], twin("moment")),
     "theorem4": ([theorem4.Theorem4.radius, theorem4.least_exponent], twin("theorem4")),
     "theorem6": (
         [
@@ -59,6 +67,13 @@ TARGETS = {
     "variance-constants": (
         [variance.variance_of, variance._covariances, Poisson.bias.func, Poisson.mass.func],
         seeded(test_constants.test_the_variance_constants_are_those_of_the_specification),
+    ),
+    "moment-constants": (
+        [moment.derive_moment, moment.gaussian_spread, moment._recursion, moment._Solver.solve],
+        [
+            partial(test_moment.test_the_constants_are_those_of_the_theorem, kind, shaped)
+            for kind, shaped in (("probabilistic", True), ("signed", False))
+        ],
     ),
     "martingale-constants": (
         [martingale.increment_bounds, martingale._average_variance],

@@ -16,7 +16,7 @@ from sympy import log
 
 from proofs_check import claim
 from tests import brute_force
-from tests.checker.radii.twins import TWINS, real
+from tests.checker.radii.twins import TOLERANCES, TWINS, real
 from tests.paths import ROOT
 from tests.reference import reference_model
 from verified_spectral import Basis, load
@@ -52,10 +52,12 @@ def test_the_formula_is_its_sympy_twin_rounded_up(rule):
         for _ in range(60):
             length, delta = rng.randint(1, 10 ** rng.randint(1, 6)), 1 / (1 + draw() * 20)
             bound, radius, from_any_start = TWINS[rule.name](draw, length, delta)
-            assert -1e-70 < real(bound.radius(length, delta)) / radius - 1 < 1e-40
+            assert -1e-70 < real(bound.radius(length, delta)) / radius - 1 < TOLERANCES[rule.name]
             found = bound.any_start_radius(length, delta)
             assert (found is None) == (from_any_start is None)
-            assert found is None or -1e-70 < real(found) / from_any_start - 1 < 1e-40
+            assert (
+                found is None or -1e-70 < real(found) / from_any_start - 1 < TOLERANCES[rule.name]
+            )
             assert bound.radius(length + 1, delta) < bound.radius(length, delta)
 
 
@@ -167,7 +169,7 @@ def spoiled(document, rng):
     """One number, or all of them, changed in one witness."""
     document = copy.deepcopy(document)
     witnesses = document["witnesses"]
-    part = rng.choice(sorted(witnesses.keys() - {"spectrum", "uniform", "theorem6"}))
+    part = rng.choice(sorted(witnesses.keys() - {"spectrum", "quantile", "uniform", "theorem6"}))
     places = [place for place in numbers({part: witnesses[part]}) if part != "precision"]
     factor = Fraction(rng.choice(["0", "-1", "1/2", "0.99", "1.01", "2"]))
     for holder, key in rng.choice([places, rng.sample(places, min(1, len(places)))]):

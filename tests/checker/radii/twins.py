@@ -11,6 +11,7 @@ import sympy
 from flint import fmpq
 
 from verified_spectral.checker.radii.martingale import AverageVariance, Martingale
+from verified_spectral.checker.radii.moment import Moment
 from verified_spectral.checker.radii.poisson import Falling
 from verified_spectral.checker.radii.theorem3 import Sharpened, Theorem3
 from verified_spectral.checker.radii.theorem4 import Theorem4
@@ -71,6 +72,28 @@ def martingale(draw, t, delta):
     return Martingale(*constants.values(), AverageVariance(*of_psi.values())), radius, radius
 
 
+_EXCESS = {order: f.moment_excess(order) for order in (2, 4)}
+
+
+def moment(draw, t, delta):
+    spreads = {order: draw() for order in _EXCESS}
+    cumulants, ends = [draw(), draw()], [draw() for _ in range(4)]
+    point = {f.t: t, f.delta: delta}
+    point |= dict(zip(sympy.symbols("kappa_3:5 B_1:5"), cumulants + ends, strict=True))
+
+    def radius(order):
+        known = point | {sympy.Symbol("kappa_2"): spreads[order] / 2, f.order: order}
+        low, high = mpmath.mpf(0), mpmath.mpf(10) ** 5
+        for _ in range(75):
+            middle = (low + high) / 2
+            holds = value(_EXCESS[order], known | {f.moment_root: middle}) > 0
+            low, high = (low, middle) if holds else (middle, high)
+        return value(f.moment_radius, known | {f.moment_root: low}) * (1 + mpmath.mpf(2) ** -20)
+
+    least = min(map(radius, spreads))
+    return Moment(spreads, cumulants, [fmpq(1), *ends]), least, least
+
+
 def theorem4(draw, t, delta):
     def excess(x):
         return mpmath.log(value(f.theorem4_tail, {f.x: x}) / real(delta))
@@ -80,4 +103,8 @@ def theorem4(draw, t, delta):
     return Theorem4(mass), value(f.theorem4_radius, {f.x: exponent, f.m: mass, f.t: t}), None
 
 
-TWINS = {twin.__name__: twin for twin in (theorem3, sharpened, variance, martingale, theorem4)}
+TWINS = {
+    twin.__name__: twin for twin in (theorem3, sharpened, variance, martingale, moment, theorem4)
+}
+# How far above its twin a radius may be. The moment radius solves an equation by bisection.
+TOLERANCES = dict.fromkeys(TWINS, 1e-40) | {"moment": 2**-30}

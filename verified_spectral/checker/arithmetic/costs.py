@@ -76,6 +76,32 @@ def weight_width(words: int, window: int, weight_bits: int) -> int:
     return 20 * window * multiplication(bits) + words * bits // 8 if bits > 1_024 else 0
 
 
+def exact_poisson(states: int, words: int) -> int:
+    """Inverting I − R, correcting p and G, and tabulating them again."""
+    return poisson(states, words) + 3 * states**3 * ball()
+
+
+def moments(edges: int, states: int, window: int, order: int, growth: int) -> int:
+    """The moment radius's recursion up to `order`. Its numbers gain `growth` bits at each order."""
+    bits = min(int(ctx.prec), 1_024) + order * growth // 2
+    products = order * (edges * (order // 2 + window + 3) + states**2)
+    return products * (100 + multiplication(bits)) + 5_000 * states**2 + 10**5 * order**2
+
+
+def shape(entries: int, words: int, pairs: int, windows: int, products: int, bits: int) -> int:
+    """Testing Y and S, the images under S, their inner `products`, and the covariance."""
+    rows = pairs + windows
+    exact = entries * (2 * entries**2 + rows * words + products + windows * entries)
+    return exact * multiplication(bits) // 2 + PYTHON_STEP * entries * (8 * entries + 2 * rows)
+
+
+def quantile(states: int, pairs: int, edges: int, entries: int, harmonics: int, length: int) -> int:
+    """The mean block, and a power of a complex matrix on the `pairs` for each harmonic."""
+    steps = length.bit_length()
+    power = steps * 8 * (pairs + 1) ** 3 * multiplication(24 + 2 * steps) + 3_000 * (edges + 50)
+    return harmonics * power + 2 * steps * states**3 * ball() + 5_000 * (entries + pairs * states)
+
+
 def dense_model(symbols: int, states: int) -> int:
     """Writing out each symbol's matrix."""
     return symbols * states**2 * PYTHON_STEP

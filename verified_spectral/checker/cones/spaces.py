@@ -4,10 +4,14 @@ Inputs: the rows `forward` and `backward`, which span invariant spaces.
 Shows: α′A′_wβ′ = αA_wβ for every word. Proof: "Cones".
 """
 
-from flint import fmpq_mat
+from flint import arb, fmpq, fmpq_mat
 
+from ..arithmetic import costs
+from ..arithmetic.budget import Budget
+from ..inputs.model import Model
 from ..inputs.parsing import Node
-from .algebra import Algebra, Dense, require
+from ..mixing.geometry import Geometry
+from .algebra import Algebra, Dense, column, require
 
 
 def verify_space(model: Dense, space: Node, algebra: Algebra) -> Dense:
@@ -39,3 +43,19 @@ def restricted(model: Dense, rows: fmpq_mat, algebra: Algebra) -> Dense:
 
     matrices = tuple(coordinates(algebra.product(rows, matrix)) for matrix in model.matrices)
     return Dense(coordinates(model.initial), algebra.product(rows, model.final), matrices)
+
+
+def in_coordinates(geometry: Geometry, states: Node, budget: Budget) -> tuple[Model, fmpq]:
+    """The model of `geometry` in the basis of the rows `states`, where β = 1; and K ≥ ‖state‖₁."""
+    model, algebra = geometry.model, Algebra(budget)
+    algebra.spend(costs.dense_model(len(model.alphabet), model.states))
+    rows = states.matrix(model.states, model.states)
+    changed = restricted(Dense.of(model), rows, algebra)
+    require(changed.final == column([1] * model.states), "a row x of `states` has xβ ≠ 1")
+    # The coordinates x·e of a state sum to 1, so ‖state‖₁ is 1 plus twice their negative parts.
+    state_norm = fmpq(1)
+    for effect in algebra.inverse(rows, "`states`").transpose().tolist():
+        size = geometry.beta_norm([arb(entry) for entry in effect])
+        rest = [size * arb(final) - entry for final, entry in zip(model.final, effect, strict=True)]
+        state_norm += 2 * max(geometry.beta_norm(rest) - size, fmpq(0))
+    return changed.named_like(model), state_norm

@@ -124,6 +124,18 @@ class Node(NamedTuple):
     def vector(self, size: int | None = None) -> list[fmpq]:
         return [item.number() for item in self.items(size)]
 
+    def integer_matrix(self, size: int, most: int) -> list[list[int]]:
+        """A square matrix of this `size`, of whole numbers from −`most` to `most`."""
+        rows = []
+        for row in self.items(size):
+            values = row.value if isinstance(row.value, list) else []
+            # A matrix may have 10⁶ entries, so a row of plain whole numbers is read at once.
+            whole = [int(value) for value in values if type(value) in (int, fmpq)]
+            if len(whole) != size or whole != values or max(map(abs, whole)) > most:
+                whole = [item.integer(-most, most) for item in row.items(size)]
+            rows.append(whole)
+        return rows
+
     def matrix(self, rows: int | None, columns: int) -> fmpq_mat:
         entries = [row.vector(columns) for row in self.items(rows)]
         return fmpq_mat(len(entries), columns, [entry for row in entries for entry in row])

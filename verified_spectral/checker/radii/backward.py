@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from flint import arb_mat, fmpq
+from flint import arb, arb_mat, fmpq
 
 from ..arithmetic import costs
 from ..arithmetic.balls import Operator, column
@@ -16,7 +16,7 @@ class Backward:
     def __init__(
         self,
         transitions: Sequence[Entries],
-        final: Sequence[fmpq],
+        final: Sequence[arb | fmpq],
         words: Collection[Word],
         budget: Budget,
     ) -> None:

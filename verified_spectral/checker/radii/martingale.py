@@ -8,40 +8,27 @@ Proof: "The martingale radius".
 from dataclasses import dataclass
 
 import numpy as np
-from flint import ctx, fmpq
+from flint import fmpq
 
-from ..arithmetic import costs
 from ..arithmetic.budget import Budget
 from ..arithmetic.rounding import log_inverse, root_up
 from ..inputs.parsing import Node, Rejected
-from .increments import IncrementTable, Integers
+from .increments import charged_table, frobenius_squares
 from .poisson import Poisson
 from .rule import Bound, Inputs
-from .windows import Indices, Labels, WindowChain
+from .windows import Edges, Labels
 
 
 @dataclass(frozen=True)
 class IncrementBounds:
-    """The chain Z: its transitions, and bounds on the increments D that they carry."""
+    """Bounds on the increments D that the `edges` of the chain Z carry."""
 
-    # The hidden state of each z, and the two ends of each transition.
-    hidden: Indices
-    sources: Indices
-    targets: Indices
-    # Rounded up, in units of 1/scale.
-    probabilities: Integers
-    scale: int
+    edges: Edges
     # v(z) ≥ E[‖D‖² | z], b ≥ ‖D‖, and bounds on ‖g‖ and ‖ρ‖.
     variances: list[fmpq]
     increment: fmpq
     potential: fmpq
     residual: fmpq
-
-    def expect(self, values: Integers) -> Integers:
-        """scale·E[value | z], rounded up, of a non-negative integer on each transition."""
-        totals = np.zeros(len(self.variances), dtype=object)
-        np.add.at(totals, self.sources, self.probabilities * values)
-        return totals
 
 
 @dataclass(frozen=True)
@@ -99,58 +86,15 @@ def derive_martingale(inputs: Inputs, witness: Node) -> Martingale:
 
 def increment_bounds(poisson: Poisson, labels: Labels, budget: Budget) -> IncrementBounds:
     """`poisson` is that of a normalised probabilistic automaton, observed through `labels`."""
-    model, window = poisson.model, poisson.block.window
-    words, weight_bits = len(poisson.words), max(w.height_bits() for w in labels.weights)
-    if width := costs.weight_width(words, window, weight_bits):
-        # Long weights are charged before the table multiplies any of them.
-        WindowChain(model, window, width, budget)
-    table = IncrementTable(poisson, labels)
-    width = costs.increment_width(words, None if table.fits_int64 else table.magnitude_bits)
-    chain = WindowChain(model, window, width, budget)
-    # As fine as the balls are, within a limit that bounds the memory of each transition.
-    scale = 2 ** min(int(ctx.prec), 1_024)
-    rounded_up = [
-        np.array([int((weight * scale).ceil()) for weight in entries.values()], dtype=object)
-        for entries in model.transitions
-    ]
-    parts = []
-    largest_potential = 0
-    for context, hidden in chain.hidden.items():
-        before = table(context, hidden)
-        potentials = table.squares(before - (window - 1) * table.centres)
-        largest_potential = max(largest_potential, int(potentials.max()))
-        before += table.centres
-        before_squares, weighted = table.squares(before), before * table.counts
-        for moves in chain.moves(hidden):
-            after = table((*context, moves.label), moves.entered)
-            products = (weighted @ after.T)[moves.starts, moves.ends]
-            squares = before_squares[moves.starts] + table.squares(after)[moves.ends]
-            parts.append(
-                (
-                    chain.first[context] + moves.starts,
-                    chain.targets(context, moves),
-                    rounded_up[moves.label][moves.edges],
-                    squares - 2 * products,
-                )
-            )
-    sources, targets, probabilities, squares = map(np.concatenate, zip(*parts, strict=True))
-    mean_squares = np.zeros(chain.size, dtype=object)
-    np.add.at(mean_squares, sources, probabilities * squares.astype(object))
-
-    def norm(square: int, denominator: int = 1) -> fmpq:
-        return root_up(fmpq(square, denominator * 4**table.bits)) + table.slack
-
+    table, chain = charged_table(poisson, labels, budget, "the martingale radius")
+    edges, squares = chain.edges(), frobenius_squares(table, chain)
     residual = poisson.norm(poisson.residual_sizes)
     return IncrementBounds(
-        np.concatenate(list(chain.hidden.values())),
-        sources,
-        targets,
-        probabilities,
-        scale,
+        edges,
         # A variance is at most the mean square about any point, so ρ does not enter it.
-        variances=[norm(square, scale) ** 2 for square in mean_squares],
-        increment=norm(int(squares.max())) + residual,
-        potential=norm(largest_potential),
+        variances=[squares.norm(total, edges.scale) ** 2 for total in edges.expect(squares.edges)],
+        increment=squares.norm(squares.edges.max()) + residual,
+        potential=squares.norm(squares.pairs.max()),
         residual=residual,
     )
 
@@ -161,11 +105,12 @@ def _average_variance(bounds: IncrementBounds, witness: list[fmpq]) -> AverageVa
     psi = np.array([int(((value - lowest) * unit).floor()) for value in witness], dtype=object)
     if psi.max().bit_length() > 2_048:
         return AverageVariance(max(bounds.variances), fmpq(0), fmpq(0))
-    following = bounds.expect(psi[bounds.targets])
+    edges = bounds.edges
+    following = edges.expect(psi[edges.targets])
     mean = max(
-        variance + fmpq(ahead - here * bounds.scale, unit * bounds.scale)
+        variance + fmpq(ahead - here * edges.scale, unit * edges.scale)
         for variance, ahead, here in zip(bounds.variances, following, psi, strict=True)
     )
-    deviations = psi[bounds.targets] - (following // bounds.scale)[bounds.sources]
-    noise = fmpq(bounds.expect(deviations * deviations).max(), unit**2 * bounds.scale)
+    deviations = psi[edges.targets] - (following // edges.scale)[edges.sources]
+    noise = fmpq(edges.expect(deviations * deviations).max(), unit**2 * edges.scale)
     return AverageVariance(mean, fmpq(psi.max(), unit), noise)

@@ -5,8 +5,8 @@ Shows: |f̄_t(w) − pA_wβ| ≤ 2‖GA_wβ‖_β/t + ‖RA_wβ‖_β from any s
 """
 
 from collections.abc import Callable, Sequence
+from copy import copy
 from dataclasses import dataclass
-from functools import cached_property
 
 from flint import arb, arb_mat, fmpq
 
@@ -16,7 +16,7 @@ from ..arithmetic.budget import Budget
 from ..arithmetic.rounding import root_up, upper
 from ..inputs.basis import Block
 from ..inputs.model import Entries, Model
-from ..inputs.parsing import Node
+from ..inputs.parsing import Node, Rejected
 from .backward import Backward
 
 
@@ -61,18 +61,35 @@ class Poisson:
         self.backward = Backward(transitions, model.final, self.words, budget)
 
         fields = witness.fields("stationary", "potential")
-        self.stationary = row(fields["stationary"].vector(states))
-        self.potential = arb_mat(fields["potential"].matrix(states, states))
         self.kernel = arb_mat(model.dense(model.kernel))
-        self.residual = (
-            identity(states)
-            - column(model.final) * self.stationary
-            + (self.kernel - identity(states)) * self.potential
-        )
         self._vectors = self.backward.rows(self.words)
-        self.centres = self.weights_from(self.stationary)
-        self.potentials: list[list[arb]] = (self._vectors * self.potential.transpose()).tolist()
+        stationary = row(fields["stationary"].vector(states))
+        self._tabulate(stationary, arb_mat(fields["potential"].matrix(states, states)))
+
+    def _tabulate(self, stationary: arb_mat, potential: arb_mat) -> None:
+        self.stationary, self.potential, unit = stationary, potential, identity(self.model.states)
+        self.residual = (
+            unit - column(self.model.final) * stationary + (self.kernel - unit) * potential
+        )
+        self.centres = self.weights_from(stationary)
+        self.potentials: list[list[arb]] = (self._vectors * potential.transpose()).tolist()
         self.residuals: list[list[arb]] = (self._vectors * self.residual.transpose()).tolist()
+        self.potential_sizes = [self.beta_norm(vector) for vector in self.potentials]
+        self.residual_sizes = [self.beta_norm(vector) for vector in self.residuals]
+
+    def exact(self, budget: Budget) -> "Poisson":
+        """Encloses the solution p(I − R)⁻¹, G(I − R)⁻¹, whose own residual is exactly zero."""
+        states = self.model.states
+        budget.spend(costs.exact_poisson(states, len(self.words)), "Poisson's equation")
+        try:
+            correction = (identity(states) - self.residual).inv()
+        except ZeroDivisionError:
+            raise Rejected(
+                "witnesses: p and G are too far from solving Poisson's equation"
+            ) from None
+        exact = copy(self)
+        Poisson._tabulate(exact, self.stationary * correction, self.potential * correction)
+        return exact
 
     def weights_from(self, start: arb_mat) -> list[arb]:
         """xA_wβ for each word, where x is the row `start`."""
@@ -88,20 +105,12 @@ class Poisson:
         terms = (count * arb(value) for count, value in zip(self.counts, per_word, strict=True))
         return upper(sum(terms, arb(0)))
 
-    @cached_property
-    def potential_sizes(self) -> list[fmpq]:
-        return [self.beta_norm(vector) for vector in self.potentials]
-
-    @cached_property
-    def residual_sizes(self) -> list[fmpq]:
-        return [self.beta_norm(vector) for vector in self.residuals]
-
-    @cached_property
+    @property
     def bias(self) -> Falling:
         """A bound on ‖H̄_t − h‖_F, from any start."""
         return Falling(self.norm(self.residual_sizes), 2 * self.norm(self.potential_sizes))
 
-    @cached_property
+    @property
     def mass(self) -> Falling:
         """A bound on m, the sum of H̄_t."""
         limit = self.total(self.centres) + self.total(self.residual_sizes)

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from ..inputs.parsing import Node
 from ..inputs.query import Data
 from .martingale import derive_martingale
+from .moment import derive_moment
 from .rule import Bound, Inputs, RadiusRule
 from .theorem3 import derive_sharpened, derive_theorem3
 from .theorem4 import derive_theorem4
@@ -38,6 +39,13 @@ RADII = (
         assumes=("project.martingale", "cited.pinelis", "cited.freedman"),
         scenarios=("trajectory", "controlled"),
         derive=derive_martingale,
+    ),
+    RadiusRule(
+        "moment",
+        witness="moment",
+        assumes=("project.moment",),
+        scenarios=("trajectory", "controlled"),
+        derive=derive_moment,
     ),
     RadiusRule(
         "theorem4",

@@ -75,6 +75,8 @@ def derive_controlled(model: Node, query: Node, witnesses: Node, budget: Budget)
     process = verify_process(product, fields, budget)
     uniform = _uniform_process(coupling, process, fields["uniform"], budget)
     uniform_mixing = uniform.mixing if uniform else None
+    if labels is None and not all(fields[name].is_null for name in witness_names("controlled")):
+        raise Rejected("query.policy: some action has probability zero, so no radius applies")
     poisson = _poisson(process, labels, question, fields["poisson"], budget)
     inputs = Inputs("controlled", question, process.geometry, budget, None, poisson, labels)
     trivial_square = _trivial_square(question, coupling.epsilon)
@@ -87,7 +89,7 @@ def derive_controlled(model: Node, query: Node, witnesses: Node, budget: Budget)
         "project.cones": uniform and uniform.signed,
         "project.mixing": uniform_mixing,
         "spectral.theorem6.repaired": theorem6,
-        "project.controlled.martingale": poisson,
+        "project.controlled.martingale": derived.bounds,
     }
     ids = {*derived.claims.assumes.names, *(name for name in used if used[name])}
     uniform_claims = uniform_mixing.claims() if uniform_mixing else None
@@ -99,7 +101,7 @@ def derive_controlled(model: Node, query: Node, witnesses: Node, budget: Budget)
 def _witness_fields(witnesses: Node) -> dict[str, Node]:
     """Here `poisson` itself asks for the martingale radius, and `psi` stands beside it."""
     radii = set(witness_names("controlled")) - {"martingale"}
-    own = ("uniform", "poisson", "psi", "spectrum", "theorem6")
+    own = ("uniform", "poisson", "psi", "spectrum", "quantile", "theorem6")
     fields = witnesses.fields(optional=(*PROCESS_WITNESSES, *own, *radii))
     if not fields["poisson"].is_null:
         return fields | {"martingale": Node({"psi": fields["psi"].value}, witnesses.place)}
@@ -133,11 +135,9 @@ def _uniform_process(
 def _poisson(
     process: Process, labels: Labels | None, query: Query, witness: Node, budget: Budget
 ) -> Poisson | None:
-    if witness.is_null:
+    if witness.is_null or labels is None:
         return None
     chain = process.geometry.probabilistic
-    if labels is None:
-        raise Rejected("query.policy: some action has probability zero, so no radius applies")
     if chain is None:
         raise Rejected(f"{witness.place}: no equivalent probabilistic automaton is shown")
     return weighted_poisson(chain, labels, query, witness, budget)

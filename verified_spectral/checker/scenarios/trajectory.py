@@ -19,9 +19,11 @@ from ..inputs.query import Query
 from ..learning.singular_values import spectrum_of
 from ..mixing.process import PROCESS_WITNESSES, Process, verify_process
 from ..radii.poisson import Poisson
+from ..radii.quantile import quantile_bound
 from ..radii.rule import Bound, Inputs
 from ..radii.table import derive_bounds, witness_names
 from ..radii.theorem3 import entry_radius
+from ..radii.windows import Labels
 
 # The paper states these two results again for signed models.
 _UNDER_A_CONE = {"spectral.lemma2": "spectral.lemma4", "spectral.theorem3": "spectral.theorem5"}
@@ -29,7 +31,7 @@ _UNDER_A_CONE = {"spectral.lemma2": "spectral.lemma4", "spectral.theorem3": "spe
 
 def derive_trajectory(model: Model, query: Query, witnesses: Node, budget: Budget) -> Derived:
     """What `witnesses` show of `model` and `query`, within the `budget`."""
-    names = (*PROCESS_WITNESSES, "spectrum", *witness_names("trajectory"))
+    names = (*PROCESS_WITNESSES, "spectrum", "quantile", *witness_names("trajectory"))
     fields = witnesses.fields(optional=names)
     process = verify_process(model, fields, budget)
     geometry, mixing, block = process.geometry, process.mixing, query.block
@@ -59,6 +61,12 @@ def derive_process(
         ranked = model if inputs.data == "controlled" else None
         claims = _with_learning(claims, bounds, inputs, fields["spectrum"], ranked)
     ids = {*claims.assumes.names, *(("project.mixing", "spectral.lemma2") if mixing else ())}
+    if not fields["quantile"].is_null:
+        poisson = inputs.required_poisson(fields["quantile"])
+        labels = inputs.labels or Labels.plain(poisson.model)
+        if low := quantile_bound(poisson, labels, inputs.query, fields["quantile"], inputs.budget):
+            claims = replace(claims, quantile_lower_bound=Lower(low))
+            ids |= {"project.quantile", "cited.selberg"}
     if process.signed:
         ids = {"project.cones", *(_UNDER_A_CONE.get(name, name) for name in ids)}
     claims = replace(

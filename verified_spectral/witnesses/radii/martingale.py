@@ -46,17 +46,18 @@ def _psi(bounds: IncrementBounds, poisson: Poisson) -> list[str] | None:
     """
     if max(bounds.variances) > _LARGEST_VARIANCE:
         return None
-    probabilities = (bounds.probabilities / bounds.scale).astype(np.float64)
+    edges = bounds.edges
+    probabilities = (edges.probabilities / edges.scale).astype(np.float64)
     ahead = float_vector(bounds.variances)
     psi = np.zeros_like(ahead)
     for _ in range(poisson.block.window - 1):
         psi += ahead
         ahead = np.bincount(
-            bounds.sources, weights=probabilities * ahead[bounds.targets], minlength=len(psi)
+            edges.sources, weights=probabilities * ahead[edges.targets], minlength=len(psi)
         ).astype(np.float64)
     by_state = np.zeros(poisson.model.states)
-    by_state[bounds.hidden] = ahead
+    by_state[edges.hidden] = ahead
     potential = np.array(poisson.potential.tolist(), dtype=np.float64)
     # Centring first keeps the digits that a large G would cancel.
-    psi += (potential @ (by_state - ahead.mean()))[bounds.hidden]
+    psi += (potential @ (by_state - ahead.mean()))[edges.hidden]
     return [f"{value:.12g}" for value in psi - psi.min()] if np.isfinite(psi).all() else None

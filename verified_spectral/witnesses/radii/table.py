@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from verified_spectral.checker import RADII
 from verified_spectral.checker.radii.rule import Inputs
 from verified_spectral.witnesses.radii.martingale import martingale_witness
+from verified_spectral.witnesses.radii.moment import moment_witness
 from verified_spectral.witnesses.search import Search, Witness
 
 
@@ -23,6 +24,7 @@ FINDERS = {
     "sharpened": RadiusFinder("the paper's proof, with Σμ"),
     "variance": RadiusFinder("Markov's inequality"),
     "martingale": RadiusFinder("Pinelis's inequality", martingale_witness),
+    "moment": RadiusFinder("an even moment of the error", moment_witness),
     "theorem4": RadiusFinder("Denis et al., for strings"),
 }
 METHODS = {name: finder.method for name, finder in FINDERS.items()}

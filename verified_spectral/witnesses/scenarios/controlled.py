@@ -25,6 +25,7 @@ from verified_spectral.witnesses.learning.singular_vectors import spectrum_witne
 from verified_spectral.witnesses.mixing.process import FoundProcess, process_witnesses
 from verified_spectral.witnesses.radii.martingale import martingale_witness
 from verified_spectral.witnesses.radii.poisson import poisson_witness
+from verified_spectral.witnesses.radii.quantile import quantile_witness
 from verified_spectral.witnesses.radii.table import radius_witnesses
 from verified_spectral.witnesses.search import NoAnswer, Refutation, Search, Witness
 
@@ -162,17 +163,20 @@ def _add_radii(
     chain = process.geometry.probabilistic
     words = len(query.block.multiplicity)
     solution = chain and poisson_witness(chain, words, query.length, search)
+    # The weights multiply every table, whose entries must stay exact to the last unit.
+    heaviest = int((max(labels.weights) ** query.block.window).ceil())
+    search.precision += heaviest.bit_length()
+    inputs = Inputs("controlled", query, process.geometry, search.budget, labels=labels)
     if chain is None or solution is None:
         search.notices.append(
             "No equivalent probabilistic automaton with one closed class, so no martingale radius."
         )
+        with precision(search.precision):
+            witnesses |= radius_witnesses(inputs, search, found=["martingale"])
         return
-    # The weights multiply every table, whose entries must stay exact to the last unit.
-    heaviest = int((max(labels.weights) ** query.block.window).ceil())
-    search.precision += heaviest.bit_length()
     with precision(search.precision):
         poisson = weighted_poisson(chain, labels, query, Node(solution), search.budget)
-        inputs = Inputs("controlled", query, process.geometry, search.budget, None, poisson, labels)
+        inputs = replace(inputs, poisson=poisson)
         # Here the checker derives the martingale radius whenever `poisson` is given.
         try:
             martingale = martingale_witness(inputs, search) or {}
@@ -181,3 +185,4 @@ def _add_radii(
         witnesses |= {"poisson": solution, "psi": martingale.get("psi")}
         witnesses |= radius_witnesses(inputs, search, found=["martingale"])
         witnesses |= spectrum_witness(poisson, query.length, search, coupling.environment.model)
+        witnesses |= quantile_witness(poisson, labels, query, search)

@@ -6,11 +6,13 @@ from verified_spectral.checker import Node, Query, precision
 from verified_spectral.checker.mixing.geometry import Geometry
 from verified_spectral.checker.radii.poisson import Poisson
 from verified_spectral.checker.radii.rule import Inputs
+from verified_spectral.checker.radii.windows import Labels
 from verified_spectral.core.weighted import model_of, origin_of
 from verified_spectral.witnesses.document import Certified, certified, query_document
 from verified_spectral.witnesses.learning.singular_vectors import spectrum_witness
 from verified_spectral.witnesses.mixing.process import process_witnesses
 from verified_spectral.witnesses.radii.poisson import poisson_witness
+from verified_spectral.witnesses.radii.quantile import quantile_witness
 from verified_spectral.witnesses.radii.table import radius_witnesses
 from verified_spectral.witnesses.search import NoAnswer, Search, Witness
 
@@ -37,4 +39,5 @@ def _model_specific(geometry: Geometry, query: Query, search: Search) -> Witness
         poisson = Poisson(model, block, Node(solution), search.budget, geometry.beta_norm)
         inputs = Inputs("trajectory", query, geometry, search.budget, poisson=poisson)
         witnesses = {"poisson": solution, **radius_witnesses(inputs, search)}
-        return witnesses | spectrum_witness(poisson, query.length, search)
+        witnesses |= spectrum_witness(poisson, query.length, search)
+        return witnesses | quantile_witness(poisson, Labels.plain(model), query, search)
