@@ -14,6 +14,7 @@ from verified_spectral.common.arguments import (
     seconds,
     whole,
 )
+from verified_spectral.common.errors import InputError
 from verified_spectral.core.basis import Basis, block_of
 from verified_spectral.formats.options import reading_options
 from verified_spectral.scenarios import Scenario, scenario_of
@@ -24,6 +25,7 @@ def certify(
     model: object,
     *,
     basis: Basis | None = None,
+    complete_basis: bool = False,
     length: int = DEFAULT_LENGTH,
     delta: object = DEFAULT_DELTA,
     target_error: object = None,
@@ -37,6 +39,7 @@ def certify(
     Args:
         model: Anything that `load` accepts.
         basis: The block's prefixes and suffixes; by default, the short words.
+        complete_basis: Finds a small basis on which the long-run process has its full rank.
         length: The number of windows, or of strings.
         delta: The chance that a radius fails.
         target_error: Also finds the length at which each radius falls to this.
@@ -47,7 +50,15 @@ def certify(
     """
     with reading_options(encoding=encoding):
         scenario = scenario_of(certifiable(model), policy, strings=strings)
-    return certify_scenario(scenario, basis, length, delta, budget, target_error=target_error)
+    return certify_scenario(
+        scenario,
+        basis,
+        length,
+        delta,
+        budget,
+        complete_basis=complete_basis,
+        target_error=target_error,
+    )
 
 
 def certify_scenario(
@@ -57,10 +68,16 @@ def certify_scenario(
     delta: object,
     budget: float,
     *,
+    complete_basis: bool = False,
     target_error: object = None,
     progress: Progress | None = None,
 ) -> Certificate:
     """As `certify`. `progress` is called with the name of each costly step."""
+    notices: tuple[str, ...] = ()
+    if complete_basis:
+        if given is not None:
+            raise InputError("it finds the basis, so give none", place="--complete-basis")
+        given, notices = scenario.complete_basis()
     basis, model = scenario.basis(given), scenario.model
     query = Query(
         block_of(basis),
@@ -69,7 +86,9 @@ def certify_scenario(
         None if target_error is None else positive(target_error, "target error"),
         scenario.strings,
     )
-    search = Search(seconds(budget, "budget"), notices=list(model.notices), progress=progress)
+    search = Search(
+        seconds(budget, "budget"), notices=[*model.notices, *notices], progress=progress
+    )
     try:
         found = scenario.certified(query, search, shorten=given is None)
     except (Refutation, NoAnswer, TooMuchWork) as stop:

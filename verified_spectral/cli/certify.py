@@ -32,6 +32,7 @@ from verified_spectral.examples import names
 @click.argument("model")
 @policy_options
 @options.basis_options
+@options.complete_basis_option
 @options.length_option
 @options.delta_option
 @click.option(
@@ -53,6 +54,7 @@ def command(
     model: str,
     policy: PolicyChoice,
     basis: options.BasisChoice,
+    complete_basis: bool,
     length: int | None,
     delta: str,
     target_error: str | None,
@@ -86,7 +88,14 @@ def command(
     words, length = basis.over(scenario.letters), DEFAULT_LENGTH if length is None else length
     with named_steps("Certifying") as step:
         certificate = certify_scenario(
-            scenario, words, length, delta, budget, target_error=target_error, progress=step
+            scenario,
+            words,
+            length,
+            delta,
+            budget,
+            complete_basis=complete_basis,
+            target_error=target_error,
+            progress=step,
         )
     if certificate.verdict == "certified":
         if repair is not None:

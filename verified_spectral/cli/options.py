@@ -57,6 +57,9 @@ delta_option = click.option(
     metavar="D",
     help="Chance that a radius fails.",
 )
+complete_basis_option = click.option(
+    "--complete-basis", is_flag=True, help="Find a small basis that is enough to learn the model."
+)
 strings_option = click.option(
     "--strings", is_flag=True, help="The data are independent strings, not one trajectory."
 )

@@ -20,6 +20,9 @@ from verified_spectral.learning.sample import Sample
 from verified_spectral.numerics.samplers import Seed
 from verified_spectral.numerics.scoring import Scores
 from verified_spectral.witnesses.document import Certified
+from verified_spectral.witnesses.learning.complete_basis import (
+    Completed,
+)
 from verified_spectral.witnesses.search import Search
 
 # It is told how many more symbols are done.
@@ -112,6 +115,10 @@ class Scenario(ABC):
     def basis(self, given: Basis | None) -> Basis:
         """`given` if it suits the model, or the default."""
         return checked_basis(given, self.model.alphabet)
+
+    def complete_basis(self) -> Completed:
+        """A small basis on which the long-run process has its full rank."""
+        raise InputError(f"it is for a trajectory, not for {self.unit}s", place="--complete-basis")
 
     def sample_size(self, length: int, basis: Basis) -> int:
         """How much `sample` must draw for a length t."""

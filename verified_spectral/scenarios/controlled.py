@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
+from flint import fmpq
 
 from verified_spectral.automata import Automaton
 from verified_spectral.automata.coupling import couple, policy_for
@@ -35,6 +36,11 @@ from verified_spectral.scenarios.base import Advance, Data, Learned, Scenario, S
 from verified_spectral.scenarios.expectation import WordWeights, average_start
 from verified_spectral.scenarios.log_sampler import LogSampler
 from verified_spectral.witnesses.document import Certified
+from verified_spectral.witnesses.learning.complete_basis import (
+    Completed,
+    complete_basis,
+    stationary_row,
+)
 from verified_spectral.witnesses.search import Search
 
 
@@ -153,6 +159,16 @@ class Controlled(Scenario):
     @cached_property
     def _sampler(self) -> LogSampler:
         return LogSampler(self.model, self._policy)
+
+    def complete_basis(self) -> Completed:
+        coupling = couple(self.model, self._policy).coupling
+        if (joint := stationary_row(coupling.product)) is None:
+            return Completed(None)
+        # The policy's part of the state is summed out.
+        long_run = [fmpq(0)] * self.model.states
+        for (state, _), weight in zip(coupling.pairs, joint, strict=True):
+            long_run[state] += weight
+        return complete_basis(coupling.environment.model, long_run)
 
     def certified(self, query: Query, search: Search, *, shorten: bool) -> Certified:
         from verified_spectral.witnesses.scenarios.controlled import certify_controlled

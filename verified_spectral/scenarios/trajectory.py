@@ -9,6 +9,7 @@ import numpy as np
 
 from verified_spectral.automata import Automaton
 from verified_spectral.automata.environment import Environment
+from verified_spectral.automata.minimisation import minimise
 from verified_spectral.checker import Query
 from verified_spectral.common.errors import InputError
 from verified_spectral.core.basis import Basis
@@ -26,6 +27,12 @@ from verified_spectral.numerics.weights import Kind, kind_of
 from verified_spectral.scenarios.base import Advance, Data, Learned, Scenario, Scored, WordValues
 from verified_spectral.scenarios.expectation import average_weights
 from verified_spectral.witnesses.document import Certified
+from verified_spectral.witnesses.learning.complete_basis import (
+    Completed,
+    complete_basis,
+    require_small,
+    stationary_row,
+)
 from verified_spectral.witnesses.search import Search
 
 
@@ -79,6 +86,12 @@ class Trajectory(Scenario):
     @cached_property
     def sampler(self) -> Sampler:
         return sampler(self.model)
+
+    def complete_basis(self) -> Completed:
+        require_small(model := model_of(self.model))
+        # A signed model may have an eigenvalue 1 that no word shows.
+        model = model if model.has_probabilistic_form else minimise(model)
+        return complete_basis(model, stationary_row(model))
 
     def certified(self, query: Query, search: Search, *, shorten: bool) -> Certified:
         from verified_spectral.witnesses.scenarios.trajectory import certify_trajectory

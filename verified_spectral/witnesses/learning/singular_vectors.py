@@ -49,14 +49,17 @@ def _spectrum(
         f"U′ × V is {len(inner)} × {len(block.suffixes)}"
     )
     if rank > min(len(inner), len(block.suffixes)):
-        search.notices.append(f"{too_small}. Use longer prefixes and suffixes.")
+        search.notices.append(f"{too_small}. --complete-basis finds one that is large enough.")
         return None
     charge_spectrum(poisson, rank, length, search.budget)
     weights = average_weights(poisson, length)
     average = _singular_vectors(hankel_rows(poisson, weights, inner), rank)
     stationary = _singular_vectors(hankel_rows(poisson, poisson.centres, inner), rank)
     if stationary is None and stationary_rank == rank:
-        search.notices.append(f"{too_small}, and its rank in the long run is lower, or nearly so.")
+        search.notices.append(
+            f"{too_small}, and its rank in the long run is lower, or nearly so. --complete-basis "
+            "finds a basis of full rank, or says why none can serve."
+        )
     if average is None and stationary is None:
         return None
     witness: Witness = {"average": average, "stationary": stationary}
