@@ -92,10 +92,10 @@ def test_the_ngram_reaches_the_entropy_of_a_markov_chain(monkeypatch, counters):
     counter = NgramCounter(2, -1, prefer_speed=False)
     for chunk in np.split(data[:27_000], [3, 4, 9000]):
         counter.add(chunk)
-    order, loss = counter.baseline(data[27_000:])
-    assert order >= 3
+    best, *_ = counter.baselines(data[27_000:])
+    assert best.order >= 3
     truth = -np.log(np.where(flips.ravel()[27_000:], 0.1, 0.9)).mean()
-    assert loss == pytest.approx(truth, abs=1e-3)
+    assert best.loss == pytest.approx(truth, abs=1e-3)
 
 
 def test_an_ngrams_context_stops_at_the_end_of_a_string():
