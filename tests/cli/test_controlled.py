@@ -175,7 +175,7 @@ def test_the_default_basis_is_shortened_until_it_has_a_radius(cli, log, tmp_path
     radius = outcome.json["radius"]["best"]
     assert "21 prefixes up to length 2, 5 suffixes up to length 1" in outcome.err
     assert cli("check", path, "--json").json["radius"] == pytest.approx(radius)
-    assert cli("certify", *pair, "--suffix-length", 2).json["radius"]["best"] is None
+    assert cli("certify", *pair, "--suffix-length", 2).json["radius"]["martingale"] is None
     for source in ((*length, "--runs", 2), ("--data", log)):
         audit = cli("audit", *pair, *source).json
         assert (audit["verdict"], audit["radius"]) == ("passed", radius)

@@ -76,7 +76,7 @@ def test_it_goes_with_no_other_basis():
 
 
 @needs_data
-@pytest.mark.parametrize(("name", "rank"), [("network.pomdp", 7)])
+@pytest.mark.parametrize(("name", "rank"), [("network.pomdp", 7), ("cheese.95.POMDP", 11)])
 def test_a_public_pomdp_gets_sigma_and_a_radius(name, rank):
     found = certify(DATA / "pomdp" / name, complete_basis=True).summary()
     assert (found["rank"], found["sigma_n"] > 0, found["radius"]["best"] > 0) == (rank, True, True)

@@ -12,6 +12,7 @@ THEOREMS = {
     "cited.weyl": "Weyl's inequality for singular values",
     "project.cones": "An accepted cone shows that the model is stochastic, and how it mixes",
     "project.controlled.martingale": "The radii hold for windows weighted by their actions",
+    "project.controlled.variance": "The variance radius holds for weighted windows",
     "project.martingale": "The martingale radius",
     "project.mixing": "Σμ and (C, θ) follow from bounds on finitely many μ_k",
     "project.moment": "The moment radius",

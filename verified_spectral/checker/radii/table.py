@@ -30,7 +30,7 @@ RADII = (
         "variance",
         witness="poisson",
         assumes=("project.variance",),
-        scenarios=("trajectory",),
+        scenarios=("trajectory", "controlled"),
         derive=derive_variance,
     ),
     RadiusRule(

@@ -77,7 +77,7 @@ def derive_controlled(model: Node, query: Node, witnesses: Node, budget: Budget)
     uniform_mixing = uniform.mixing if uniform else None
     if labels is None and not all(fields[name].is_null for name in witness_names("controlled")):
         raise Rejected("query.policy: some action has probability zero, so no radius applies")
-    poisson = _poisson(process, labels, question, fields["poisson"], budget)
+    poisson = _poisson(process, labels, question, fields["solution"], budget)
     inputs = Inputs("controlled", question, process.geometry, budget, None, poisson, labels)
     trivial_square = _trivial_square(question, coupling.epsilon)
     derived = derive_process(coupling.environment.model, process, inputs, fields, trivial_square)
@@ -89,7 +89,8 @@ def derive_controlled(model: Node, query: Node, witnesses: Node, budget: Budget)
         "project.cones": uniform and uniform.signed,
         "project.mixing": uniform_mixing,
         "spectral.theorem6.repaired": theorem6,
-        "project.controlled.martingale": derived.bounds,
+        "project.controlled.martingale": derived.bounds.keys() - {"variance"},
+        "project.controlled.variance": "variance" in derived.bounds,
     }
     ids = {*derived.claims.assumes.names, *(name for name in used if used[name])}
     uniform_claims = uniform_mixing.claims() if uniform_mixing else None
@@ -99,15 +100,24 @@ def derive_controlled(model: Node, query: Node, witnesses: Node, budget: Budget)
 
 
 def _witness_fields(witnesses: Node) -> dict[str, Node]:
-    """Here `poisson` itself asks for the martingale radius, and `psi` stands beside it."""
+    """The witnesses under the names that the table of radii has, and the Poisson `solution`.
+
+    In the file, `poisson` itself asks for the martingale radius, with `psi` beside it. `variance`
+    asks for the variance radius, and holds the solution if `poisson` is absent.
+    """
     radii = set(witness_names("controlled")) - {"martingale"}
-    own = ("uniform", "poisson", "psi", "spectrum", "quantile", "theorem6")
+    own = ("uniform", "variance", "psi", "spectrum", "quantile", "theorem6")
     fields = witnesses.fields(optional=(*PROCESS_WITNESSES, *own, *radii))
-    if not fields["poisson"].is_null:
-        return fields | {"martingale": Node({"psi": fields["psi"].value}, witnesses.place)}
-    if not fields["psi"].is_null:
-        fields["psi"].fail("it needs the witness `poisson`")
-    return fields | {"martingale": Node(None)}
+    solution, variance, martingale = fields["poisson"], fields["variance"], Node(None)
+    if solution.is_null:
+        solution = variance
+        if not fields["psi"].is_null:
+            fields["psi"].fail("it needs the witness `poisson`")
+    else:
+        martingale = Node({"psi": fields["psi"].value}, witnesses.place)
+        if not variance.is_null:
+            variance.fields()
+    return fields | {"solution": solution, "poisson": variance, "martingale": martingale}
 
 
 def _parse(model: Node, query: Node) -> tuple[Coupling, Query]:

@@ -12,6 +12,7 @@ from verified_spectral.automata.step_model import conditional_document
 from verified_spectral.checker import Coupling, Model, Node, Query, TooMuchWork, precision
 from verified_spectral.checker.radii.rule import Inputs
 from verified_spectral.checker.radii.theorem6 import KAPPA_EPSILON, targets_of
+from verified_spectral.checker.radii.variance import variance_of
 from verified_spectral.checker.radii.windows import Labels
 from verified_spectral.checker.scenarios.controlled import (
     uniform_coupling,
@@ -61,12 +62,15 @@ def certify_controlled(
             add = partial(_add_radii, witnesses, coupling, process, labels)
             shortened = _first_affordable(add, query, search, environment.alphabet, shorten)
             query = replace(query, block=block_of(shortened)) if shortened else query
+        if "poisson" not in witnesses and process.geometry.probabilistic:
+            with search.unless_too_costly("the variance radius"):
+                _add_radii(witnesses, coupling, process, labels, query, search, contexts=False)
         if uniform and "rate" in uniform.witnesses and "rate" in witnesses:
             kappa = KAPPA_EPSILON / coupling.epsilon
             with search.unless_too_costly("Theorem 6"), precision(search.precision):
                 targets_of(coupling.environment, query.block, kappa, query.length, search.budget)
                 witnesses["theorem6"] = {}
-    if "rate" not in witnesses and "poisson" not in witnesses:
+    if not witnesses.keys() & {"rate", "poisson", "variance", "moment"}:
         raise NoAnswer("Neither mixing constants nor a radius were found.")
     model = conditional_document(coupling.environment, "environment")
     question = query_document(query, environment.alphabet)
@@ -159,7 +163,10 @@ def _add_radii(
     labels: Labels,
     query: Query,
     search: Search,
+    *,
+    contexts: bool = True,
 ) -> None:
+    """Without `contexts`, only what needs no table of them: the variance radius and σ_n."""
     chain = process.geometry.probabilistic
     words = len(query.block.multiplicity)
     solution = chain and poisson_witness(chain, words, query.length, search)
@@ -177,12 +184,17 @@ def _add_radii(
     with precision(search.precision):
         poisson = weighted_poisson(chain, labels, query, Node(solution), search.budget)
         inputs = replace(inputs, poisson=poisson)
-        # Here the checker derives the martingale radius whenever `poisson` is given.
-        try:
-            martingale = martingale_witness(inputs, search) or {}
-        except TooMuchWork as error:
-            raise TooMuchWork(f"{error}; shorter prefixes or suffixes cost far less") from None
-        witnesses |= {"poisson": solution, "psi": martingale.get("psi")}
-        witnesses |= radius_witnesses(inputs, search, found=["martingale"])
-        witnesses |= spectrum_witness(poisson, query.length, search, coupling.environment.model)
-        witnesses |= quantile_witness(poisson, labels, query, search)
+        if contexts:
+            # Here the checker derives the martingale radius whenever `poisson` is given.
+            try:
+                martingale = martingale_witness(inputs, search) or {}
+            except TooMuchWork as error:
+                raise TooMuchWork(f"{error}; shorter prefixes or suffixes cost far less") from None
+            witnesses |= {"poisson": solution, "psi": martingale.get("psi")}
+            witnesses |= radius_witnesses(inputs, search, found=["martingale"])
+            witnesses |= quantile_witness(poisson, labels, query, search)
+        with search.unless_too_costly("the variance radius"):
+            variance_of(poisson, labels, search.budget)
+            witnesses["variance"] = {} if contexts else solution
+        if witnesses.keys() & {"poisson", "variance"}:
+            witnesses |= spectrum_witness(poisson, query.length, search, coupling.environment.model)
