@@ -3,7 +3,9 @@
 import string
 from collections.abc import Iterable
 from fractions import Fraction
+from typing import Any
 
+import numpy as np
 from hypothesis import strategies as st
 
 from verified_spectral.automata import Automaton, Basis
@@ -14,49 +16,91 @@ from verified_spectral.formats import load_automaton
 from verified_spectral.numerics.samplers import sampler
 from verified_spectral.numerics.trajectories import IndexArray
 
-_WEIGHTS = st.sampled_from([0, 1, 0, 2, 3, 5, 20])
+_WEIGHTS = st.sampled_from([1, 2, 3, 5, 20])
+# The weight of staying in a state, and that of moving on to the next one.
+_HOLDS = st.sampled_from([0, 0, 0, 10, 100, 1000])
+_DRIFTS = st.sampled_from([1, 1, 3, 10])
+# A larger model is always sparse, which keeps the number of draws within Hypothesis's limit.
+_MOST_DENSE_STATES = 8
+_MOST_EXTRA_EDGES = 150
 
 
 def automata(
-    *, max_states: int = 4, max_symbols: int = 3, mixing: bool = True
+    *,
+    max_states: int = 4,
+    max_symbols: int = 3,
+    mixing: bool = True,
+    min_states: int = 1,
+    reversible: bool = False,
 ) -> st.SearchStrategy[Automaton]:
-    """Probabilistic automata with small fractions and many zeros.
+    """Probabilistic automata with simple fractions: fast and slow, drifting, sparse and dense.
 
-    With `mixing`, every state is reachable and the chain has one closed class and no period.
-    Without it, any structure can occur.
+    Args:
+        max_states: The most states, up to 100.
+        max_symbols: The most symbols, up to 26.
+        mixing: Whether every state is reachable, and the chain has one closed class and no
+            period. Otherwise any structure can occur.
+        min_states: The fewest states.
+        reversible: Whether the hidden chain is reversible. With `mixing` it is irreducible too.
     """
-    state_counts = st.integers(1, whole(max_states, "max_states", least=1, most=100))
+    most = whole(max_states, "max_states", least=1, most=100)
+    state_counts = st.sampled_from(
+        range(whole(min_states, "min_states", least=1, most=most), most + 1)
+    )
     symbol_counts = st.integers(1, whole(max_symbols, "max_symbols", least=1, most=26))
 
     @st.composite
     def automaton(draw: st.DrawFn) -> Automaton:
         states, alphabet = draw(state_counts), string.ascii_lowercase[: draw(symbol_counts)]
-        size = states * len(alphabet)
-
-        def distribution(size: int, forced: Iterable[int] = ()) -> list[Fraction]:
-            weights = draw(st.lists(_WEIGHTS, min_size=size, max_size=size))
-            for index in forced:
-                weights[index] += 1
-            if not any(weights):
-                weights[draw(st.integers(0, size - 1))] = 1
-            return [Fraction(weight, sum(weights)) for weight in weights]
-
-        def needed_edges(state: int) -> list[int]:
-            # A path through all the states, into one that can stay where it is.
-            symbol = draw(st.integers(0, len(alphabet) - 1))
-            return [symbol * states + min(state + 1, states - 1)] if mixing else []
-
-        rows = [distribution(size, needed_edges(state)) for state in range(states)]
-        return Automaton(
-            alphabet=alphabet,
-            initial=distribution(states, [0] if mixing else []),
-            transitions={
-                symbol: [row[index * states : (index + 1) * states] for row in rows]
-                for index, symbol in enumerate(alphabet)
-            },
-        )
+        flows = _flows(draw, states, len(alphabet), mixing, reversible)
+        start = np.zeros(states, object)
+        start[0 if mixing else draw(st.integers(0, states - 1))] = 1
+        for state in draw(st.lists(st.integers(0, states - 1), max_size=3)):
+            start[state] += draw(_WEIGHTS)
+        written = np.frompyfunc(lambda weight, total: str(Fraction(weight, total)), 2, 1)
+        matrices = written(flows, flows.sum(axis=(0, 2))[:, None]).tolist()
+        arguments = {
+            "alphabet": list(alphabet),
+            "initial": written(start, start.sum()).tolist(),
+            "transitions": dict(zip(alphabet, matrices, strict=True)),
+        }
+        # Hypothesis prints what `builds` made as a call, so a failing example can be pasted.
+        return draw(st.builds(Automaton, **{name: st.just(v) for name, v in arguments.items()}))
 
     return automaton()
+
+
+def _flows(draw: st.DrawFn, states: int, symbols: int, mixing: bool, reversible: bool) -> Any:
+    """Whole weights by symbol, source and target. Those of a reversible chain are in balance."""
+    flows = np.zeros((symbols, states, states), object)
+    any_state, any_symbol = st.integers(0, states - 1), st.integers(0, symbols - 1)
+    drift, goes_back = draw(_DRIFTS), draw(st.booleans())
+    # In balance, a drift is a weight that grows along the path.
+    scales = [drift**state if reversible else 1 for state in range(states)]
+
+    def add(source: int, target: int, weight: int) -> None:
+        for edge in sorted(
+            {(source, target), (target, source)} if reversible else {(source, target)}
+        ):
+            flows[draw(any_symbol), *edge] += weight * scales[min(edge)]
+
+    if mixing:
+        # A path through all the states, into one that can stay where it is.
+        for state in range(states):
+            add(state, min(state + 1, states - 1), 1 if reversible else drift)
+            if goes_back and not reversible:
+                add(state, (state - 1) % states, 1)
+    dense = [states * states * symbols] * 2 * (states <= _MOST_DENSE_STATES)
+    extra = draw(st.sampled_from([0, 1, states, *dense]))
+    for _ in range(min(extra, _MOST_EXTRA_EDGES)):
+        add(draw(any_state), draw(any_state), draw(_WEIGHTS))
+    hold = draw(_HOLDS)
+    for state in range(states):
+        if not flows[:, state].any():
+            add(state, draw(any_state), 1)
+        if hold:
+            add(state, state, hold * draw(st.integers(0, 3)))
+    return flows
 
 
 def bases(alphabet: Iterable[object], *, max_length: int = 2) -> st.SearchStrategy[Basis]:
