@@ -105,7 +105,7 @@ def family_of(kernel, initial=(1, 0)):
     ("call", "cause"),
     [
         (lambda: family_of([[p, q], [0, 1]]), "row 0 sums to p \\+ q"),
-        (lambda: family_of([[2, -1], [0, 1]]), "negative"),
+        (lambda: family_of([[2, -1], [0, 1]]).mixing(), "signed"),
         (lambda: family_of([[1], [0, 1]]), "equal length"),
         (lambda: family_of([[1]]), "each state"),
         (lambda: family_of([[1, 0], [0, 1]], initial=3), "initial"),

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from verified_spectral.api.certificate_latex import latex_table
 from verified_spectral.api.findings import Findings, certificate_card
 from verified_spectral.automata import Automaton, Basis
 from verified_spectral.automata.environment import Environment
@@ -43,6 +44,11 @@ class Certificate:
     def save(self, path: PathLike) -> None:
         """Writes the certificate file to `path`, whole or not at all."""
         write_json(path, document_of(self))
+
+    def latex(self) -> str:
+        """The certified constants, radii and sample sizes as a LaTeX table, rounded outward."""
+        document_of(self)
+        return latex_table(self._findings)
 
     def _repr_html_(self) -> str:
         return certificate_card(self._findings, self.notices)
