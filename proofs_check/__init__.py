@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from proofs_check.evidence.cases import Counterexample, Enumeration, Property, observed
     from proofs_check.evidence.identity import Identity, Summation
     from proofs_check.evidence.inequality import RealInequality
+    from proofs_check.evidence.models import ForAllModels
     from proofs_check.evidence.prose import Argument, Citation
 
 __all__ = [
@@ -20,6 +21,7 @@ __all__ = [
     "Claim",
     "Counterexample",
     "Enumeration",
+    "ForAllModels",
     "Identity",
     "Judgement",
     "Mutant",
@@ -47,6 +49,7 @@ _MODULES = (
     "evidence.cases",
     "evidence.inequality",
     "evidence.identity",
+    "evidence.models",
 )
 
 

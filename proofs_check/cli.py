@@ -11,6 +11,7 @@ from proofs_check.engine.verdicts import Verdict
 from verified_spectral.cli import output
 from verified_spectral.cli.running import Exit, run
 from verified_spectral.common.destinations import require_writable
+from verified_spectral.common.files import write_text
 
 
 @click.command(context_settings={"help_option_names": ["-h", "--help"]})
@@ -32,6 +33,12 @@ from verified_spectral.common.destinations import require_writable
     help="Also write the result as one HTML page.",
 )
 @click.option(
+    "--latex",
+    type=click.Path(path_type=Path),
+    metavar="FILE.tex",
+    help="Also write the verdicts as a LaTeX table.",
+)
+@click.option(
     "--certificate",
     metavar="CERT",
     help="Check this certificate with the checker that is proved sound in Coq.",
@@ -44,6 +51,7 @@ def command(
     formal: bool,
     update_lock: bool,
     report: Path | None,
+    latex: Path | None,
     certificate: str | None,
     as_json: bool,
 ) -> Exit:
@@ -53,7 +61,7 @@ def command(
     start of an id, such as spectral, lists the claims under it.
     """
     if certificate is not None:
-        if ids or file or formal or update_lock or report:
+        if ids or file or formal or update_lock or report or latex:
             raise click.UsageError("--certificate goes with no ID, and with no option but --json.")
         return _check_certificate(certificate, as_json)
 
@@ -62,7 +70,8 @@ def command(
     from proofs_check.engine.runs import run_ledger, selection
     from proofs_check.output import presentation
 
-    require_writable(report, inputs=[file])
+    for destination in (report, latex):
+        require_writable(destination, inputs=[file])
     task = "Running Coq, then judging" if formal else "Judging"
     # A user's checks may print, and Hypothesis would leave a cache in the current folder.
     with tempfile.TemporaryDirectory() as scratch, redirect_stdout(sys.stderr):
@@ -80,6 +89,8 @@ def command(
         from proofs_check.output.report import write_report
 
         write_report(result, report)
+    if latex:
+        write_text(latex, presentation.latex_table(result))
     output.print_notices(result.notices)
     if as_json:
         output.print_json(presentation.document(result))
@@ -92,7 +103,8 @@ def command(
             output.print_sentence(presentation.summary(result))
             output.print_table(presentation.HEADINGS, presentation.rows(result))
             failed = (Verdict.REFUTED, Verdict.OPEN)
-            shown = [j for j in result.chosen if j.verdict in failed and not result.is_locked]
+            news = (j for j in result.chosen if j.verdict in failed or j.outcome.ratio is not None)
+            shown = [] if result.is_locked else list(news)
             if shown:
                 output.print_sentence("")
         if shown:

@@ -3,6 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from verified_spectral import Automaton
 
 
 class Verdict(StrEnum):
@@ -27,8 +31,12 @@ class Outcome:
 
     verdict: Verdict
     detail: str
-    # A counterexample: its inputs, then what was computed from them.
+    # A counterexample, or the tightest case: its inputs, then what was computed from them.
     witness: Mapping[str, str] = field(default_factory=dict)
     # The number of cases or trials.
     cases: int | None = None
     crashed: bool = False
+    # Of a search over models: the model in `witness`, and if the claim stands, the ratio there of
+    # its smaller side to its larger, rounded down.
+    model: "Automaton | None" = None
+    ratio: float | None = None

@@ -16,6 +16,11 @@ _SIMPLE_NUMBERS = ("1", "11/10", "3/2", "2", "3", "5", "10", "100", "10000", "-1
 
 
 def require_relation(relation: Relation, place: str) -> None:
+    require_boolean(relation, place)
+    require_plain(relation, place)
+
+
+def require_boolean(relation: Relation, place: str) -> None:
     if isinstance(relation, bool) or relation is sympy.true or relation is sympy.false:
         raise InputError(
             f"it is already {relation}, so the relation is lost. Use symbols with no assumption "
@@ -25,7 +30,6 @@ def require_relation(relation: Relation, place: str) -> None:
         )
     if not isinstance(relation, sympy.logic.boolalg.Boolean) or relation.is_Symbol:
         raise InputError(f"expected a sympy relation, found {relation!r:.60}", place=place)
-    require_plain(relation, place)
 
 
 def require_plain(expression: Expression, place: str) -> None:

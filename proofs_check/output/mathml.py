@@ -17,7 +17,9 @@ from sympy.printing.precedence import PRECEDENCE
 from proofs_check.evidence import Evidence, Expression, Relation
 from proofs_check.evidence.identity import Identity, Summation
 from proofs_check.evidence.inequality import RealInequality
+from proofs_check.evidence.models import ForAllModels
 from verified_spectral.common.display import printable
+from verified_spectral.symbolic.quantities import NAMES
 
 # The elements that browsers draw, and that can hold nothing but mathematics.
 _TAGS = frozenset(
@@ -56,7 +58,7 @@ class _NotTypeset(Exception):
 def statement(evidence: Evidence) -> tuple[list[Markup], Markup] | None:
     """The hypotheses and the conclusion, where the evidence has a formula that can be typeset."""
     match evidence:
-        case RealInequality():
+        case RealInequality() | ForAllModels():
             given, shown = list(evidence.given), evidence.show
         case Identity():
             given, shown = [*evidence.given, *evidence.rules], (evidence.left, evidence.right)
@@ -133,7 +135,8 @@ class _Printer(MathMLPresentationPrinter):  # type: ignore[misc]
         return part if isinstance(part, Element) else self._print(part)
 
     def _print_Symbol(self, symbol: Any, style: str = "plain") -> Any:
-        if not _PLAIN_NAME.fullmatch(symbol.name):
+        # A quantity such as mixing_time is one name, and has no subscript.
+        if not _PLAIN_NAME.fullmatch(symbol.name) or ("_" in symbol.name and symbol.name in NAMES):
             return self.element("mtext", symbol.name)
         if found := _ACCENTED.fullmatch(symbol.name):
             letter = super()._print_Symbol(sympy.Symbol(found["letter"]))

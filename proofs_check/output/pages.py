@@ -15,6 +15,7 @@ from proofs_check.engine.counterexample_text import equations
 from proofs_check.engine.ledger import FAMILIES, claim, family_claims
 from proofs_check.engine.lock import family_lock, read_lock
 from proofs_check.engine.verdicts import Verdict
+from proofs_check.statements.defects import FINDINGS, Origin, tally
 from verified_spectral.common.files import write_text
 
 _PAPERS = {
@@ -39,17 +40,19 @@ _TRACED = (
     "project.cones",
 )
 _INTRODUCTION = """\
-This project is built on two papers, and would not exist without their ideas. This page lists the
-statements in them that do not hold as written, each with the smallest counterexample that we know
-and a statement that can take its place. Most are slips in a remark or a proof: Theorems 1, 2, 3
-and 5 of the spectral paper all stand. The two that matter in practice are
-[Algorithm 3](#spectral-algorithm3) and [Theorem 6](#spectral-theorem6).
+This project is built on two papers, and would not exist without their ideas. This page lists each
+refuted claim of the ledger, with the smallest counterexample that we know and a statement that can
+take its place. Several claims can show one defect, and not all are the authors' claims.
 
-Each statement is in our words. Some are not the authors' claims, but a reading, a special case or
-an attempted repair on which a reader might rely; their headings say so.
+{tally}
 
-We worked from machine transcriptions, so a slip in a display may be the transcription's and not
-the authors'. `proofs-check ID` recomputes a counterexample exactly.
+Most defects are slips in a remark or a proof: Theorems 1, 2, 3 and 5 of the spectral paper all
+stand. What matters in practice is [Theorem 6](#spectral-theorem6), and that
+[Algorithm 3](#spectral-algorithm3) is consistent in expectation, as claimed, but not on one
+trajectory. Each statement is in our words, and we worked from machine transcriptions. The INVITE
+supplement never defines its assumption A1; we read it as π\\* > 0 with P\\* strongly connected.
+
+`proofs-check ID` recomputes a counterexample exactly.
 [The ledger](../guides/ledger.md)
 explains the verdicts. In a counterexample, `kernel` is A, `length` is t and `horizon` is T. Each
 inner list of a matrix is a row, and `≈` marks an exact number or a rigorous enclosure that is shown
@@ -67,15 +70,17 @@ def errata() -> str:
     blocks = [
         "# Errata",
         "<!-- Written by `python -m proofs_check.output.pages`. -->",
-        _INTRODUCTION,
+        _INTRODUCTION.format(tally=_paragraph(tally(verdicts) or "")),
     ]
     for family, paper in _PAPERS.items():
         claims = family_claims(family).values()
-        refuted = [found for found in claims if verdicts[found.id] is Verdict.REFUTED]
-        index = [(f"[{c.source}](#{_anchor(c)})", f"`{c.id}`") for c in refuted]
-        blocks += [f"## {paper}", _table(("Where", "Id"), index)]
-        for found in refuted:
-            blocks += _erratum(found, verdicts)
+        findings = [finding for finding in FINDINGS if claim(finding.ids[0]).family == family]
+        blocks.append(f"## {paper}")
+        for origin in Origin:
+            index = [(f.title, _links(f.ids)) for f in findings if f.origin is origin]
+            blocks.append(_table((origin.value, "Where"), index))
+        for name in (name for finding in findings for name in finding.ids):
+            blocks += _erratum(claim(name), verdicts)
         if unsettled := [found for found in claims if verdicts[found.id] is Verdict.OPEN]:
             blocks.append("### Neither established nor refuted")
             blocks += [
@@ -114,6 +119,10 @@ def _erratum(found: Claim, verdicts: dict[str, Verdict]) -> Iterator[str]:
     yield "\n".join(["```text", *wrapped, "```"])
     if repair := found.repair:
         yield _paragraph(f"**Repair** (`{repair.id}`, {verdicts[repair.id]}). {repair.reading}")
+
+
+def _links(names: Iterable[str]) -> str:
+    return "; ".join(f"[{found.source}](#{_anchor(found)})" for found in map(claim, names))
 
 
 def _anchor(found: Claim) -> str:

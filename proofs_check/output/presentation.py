@@ -7,13 +7,21 @@ from proofs_check.engine.counterexample_text import equations
 from proofs_check.engine.fingerprints import fingerprint
 from proofs_check.engine.judging import Judgement, is_replaced
 from proofs_check.engine.runs import Run
-from proofs_check.engine.verdicts import Verdict
+from proofs_check.engine.verdicts import Outcome, Verdict
 from proofs_check.formal.theorems import Theorem
+from proofs_check.statements.defects import tally
+from verified_spectral.automata.automaton import model_document
+from verified_spectral.common import latex
 from verified_spectral.common.wording import counted
+from verified_spectral.core.weighted import model_of
 
 HEADINGS = ("Claim", "Verdict", "Evidence", "Coq", "Source")
 _WIDTH = 100
 _LABEL_WIDTH = 12
+# Lines break only at spaces, so that a model can be pasted.
+_WRAPPER = textwrap.TextWrapper(
+    _WIDTH - _LABEL_WIDTH, break_long_words=False, break_on_hyphens=False
+)
 
 
 def document(run: Run) -> dict[str, object]:
@@ -28,6 +36,8 @@ def document(run: Run) -> dict[str, object]:
 def summary(run: Run) -> str:
     counts = ", ".join(f"{count:,} {verdict}" for verdict, count in run.counts.items())
     sentence = f"{counted(len(run.chosen), 'claim')}: {counts}."
+    if findings := tally(j.claim.id for j in run.chosen if j.verdict is Verdict.REFUTED):
+        sentence += f" {findings}"
     mutants = [mutant.refuted for judged in run.judged.values() for mutant in judged.mutants]
     if mutants:
         sentence += f" {sum(mutants):,} of {counted(len(mutants), 'mutant')} refuted."
@@ -58,10 +68,27 @@ def _row(judgement: Judgement, run: Run) -> tuple[str, ...]:
     claim, cases = judgement.claim, judgement.outcome.cases
     evidence = claim.evidence.kind + (f" ({cases:,})" if cases else "")
     evidence += f", {counted(len(claim.steps), 'step')}" if claim.steps else ""
+    if (ratio := judgement.outcome.ratio) is not None:
+        evidence += f", tightest ratio {ratio:g}"
     coq = ""
     if theorem := run.theorems.get(claim.id):
         coq = theorem.name + (", re-checked" if run.is_rechecked(theorem) else "")
     return claim.id, judgement.verdict, evidence, coq, claim.source
+
+
+def latex_table(run: Run) -> str:
+    """What `--latex` writes."""
+    return latex.table(HEADINGS, ([latex.escaped(cell) for cell in row] for row in rows(run)))
+
+
+def slack(outcome: Outcome) -> str:
+    """What the tightest model means for a claim that stands, or "" if there is none."""
+    if outcome.ratio is None:
+        return ""
+    return (
+        f"On the tightest model found, the smaller side reaches {outcome.ratio:g} of the larger. "
+        "So the bound would be false if multiplied by anything less."
+    )
 
 
 def details(judgement: Judgement, run: Run) -> str:
@@ -72,7 +99,8 @@ def details(judgement: Judgement, run: Run) -> str:
         "Statement": [claim.reading],
         "Formally": [claim.evidence.formal or ""],
         "Evidence": [f"{claim.evidence.kind}, {outcome.verdict}: {outcome.detail}"],
-        "Witness": equations(outcome.witness),
+        "Slack": [slack(outcome)],
+        "Witness" if outcome.ratio is None else "Tightest": equations(outcome.witness),
         "Relies on": [", ".join(judgement.conditions)],
         "Mutants": [
             f"{mutant.description}: {'refuted' if mutant.refuted else 'NOT refuted'}"
@@ -85,7 +113,7 @@ def details(judgement: Judgement, run: Run) -> str:
     }
     lines = [f"{claim.id} is {judgement.verdict}.", ""]
     for label, items in paragraphs.items():
-        wrapped = [line for item in items for line in textwrap.wrap(item, _WIDTH - _LABEL_WIDTH)]
+        wrapped = [line for item in items for line in _WRAPPER.wrap(item)]
         lines += [f"{'' if i else label:<{_LABEL_WIDTH}}{line}" for i, line in enumerate(wrapped)]
     if theorem := run.theorems.get(claim.id):
         lines += ["", f"In Coq this is {theorem.proof}, {coq_status(theorem, run)}:", ""]
@@ -107,6 +135,14 @@ def _tree(parent: Judgement, indent: str, shown: set[str]) -> Iterator[str]:
             yield from _tree(step, indent + below, shown)
 
 
+def _case(outcome: Outcome) -> dict[str, object]:
+    """The witness's values as text, but a model from the search as a model document."""
+    case: dict[str, object] = dict(outcome.witness)
+    if outcome.model is not None:
+        case["model"] = model_document(model_of(outcome.model))
+    return case
+
+
 def _formal_document(theorem: Theorem, run: Run) -> dict[str, object]:
     rechecked = run.is_rechecked(theorem)
     return {"theorem": theorem.proof, "statement": theorem.statement, "rechecked": rechecked}
@@ -124,7 +160,8 @@ def _claim_document(judgement: Judgement, run: Run) -> dict[str, object]:
         "formal": _formal_document(theorem, run) if theorem else None,
         "hash": fingerprint(claim),
         "evidence": {"kind": claim.evidence.kind, "detail": outcome.detail, "cases": outcome.cases},
-        "witness": dict(outcome.witness) if judgement.verdict is Verdict.REFUTED else None,
+        "witness": _case(outcome) if judgement.verdict is Verdict.REFUTED else None,
+        "tightest": None if outcome.ratio is None else {"ratio": outcome.ratio} | _case(outcome),
         "steps": [step.id for step in claim.steps],
         "conditions": list(judgement.conditions),
         "repair": claim.repair.id if claim.repair else None,

@@ -47,6 +47,7 @@ def write_report(run: Run, path: PathLike) -> None:
         statement=statement,
         equations=equations,
         coq_status=presentation.coq_status,
+        slack=presentation.slack,
         is_replaced=is_replaced,
     )
     write_text(path, page)

@@ -8,9 +8,10 @@ from proofs_check import (
     Claim,
     Counterexample,
     Enumeration,
-    Identity,
-    Scale,
+    RealInequality,
+    Substitute,
     Vary,
+    Weaken,
     observed,
 )
 from proofs_check.evidence import Expression
@@ -55,6 +56,7 @@ LEMMA_1 = Claim(
     source="Lemma 1",
     reading="Under A1 (π* > 0 and P* strongly connected), θ has every edge of θ* exactly when it "
     "gives every list of θ* a positive probability, that is, when Q*(θ) > −∞.",
+    note="The supplement never defines A1. This meaning of it is our reading, from its uses.",
     evidence=Enumeration(
         cases=pairs,
         show=sympy.And(
@@ -99,18 +101,19 @@ LEMMA_1_REDUCIBLE = Claim(
 )
 
 p, q = sympy.symbols("p q", real=True)
+_KL_TERM = p * sympy.log(p / q)
 
 LEMMA_2_DIVERGENCE = Claim(
     id="invite.lemma2.divergence",
     source="Proof of Lemma 2",
-    reading="List by list, Q*(θ) = Q*(θ*) − KL(θ* ‖ θ). The printed “∝ −KL” is to be read so: "
-    "up to an additive constant.",
-    evidence=Identity(
-        given=[p > 0, q > 0],
-        left=p * sympy.log(q),
-        right=p * sympy.log(p) - p * (sympy.log(p) - sympy.log(q)),
+    reading="For a list of probability p under θ* and q ≠ p under θ, p·ln p − p·ln q is the term "
+    "p·ln(p/q) of KL(θ* ‖ θ), and that is greater than p − q.",
+    evidence=RealInequality(
+        given=[p > 0, q > 0, sympy.Ne(p, q)],
+        show=sympy.Eq(p * sympy.log(p) - p * sympy.log(q), _KL_TERM) & (p - q < _KL_TERM),
     ),
-    mutants=[Scale(by=-1)],
+    mutants=[Weaken(sympy.Ne(p, q)), Substitute(p - q, 0)],
+    note="So Q*(θ) = Q*(θ*) − KL(θ* ‖ θ): the printed “∝ −KL” means up to an additive constant.",
 )
 
 GIBBS = Claim(
@@ -176,16 +179,18 @@ _CYCLE = Theta.of([1, 0, 0], [[0, 1, 0], [0, 0, 1], [1, 0, 0]])
 
 LEMMA_3 = Claim(
     id="invite.lemma3",
-    source="Lemma 3",
-    reading="For large m, the MLE has every edge of θ* and the same decomposition.",
+    source="Lemma 3, read as holding without A1",
+    reading="For large m, the MLE has every edge of θ* and the same decomposition, even if π* is 0 "
+    "at some states.",
     evidence=Counterexample(
         at={"truth": _CYCLE, "maximiser": Theta.of([1, 0, 0], [[0, 1, 0], [0, 0, 1], [0, 1, 0]])},
         control={"maximiser": _CYCLE},
         holds=_maximiser_finds_structure,
     ),
     repair=LEMMA_3_REPAIRED,
-    note="Unlike its neighbours, the lemma does not state A1, and its proof starts lists at every "
-    "state. Theorem 6 assumes A1, and is unaffected.",
+    note="The lemma does not repeat A1, but the lemmas around it assume A1, and this chain breaks "
+    "it. The supplement never defines A1; our reading is that π* > 0 and P* is strongly connected. "
+    "Under that reading the lemma holds.",
 )
 
 CLAIMS = (LEMMA_1, LEMMA_1_REDUCIBLE, LEMMA_2, LEMMA_3)

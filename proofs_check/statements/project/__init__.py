@@ -10,6 +10,7 @@ from proofs_check.statements.project import (
     moment,
     quantile,
     simulated,
+    slack,
     variance,
 )
 
@@ -24,4 +25,5 @@ CLAIMS = (
     *controlled.CLAIMS,
     *derivations.CLAIMS,
     *simulated.CLAIMS,
+    *slack.CLAIMS,
 )

@@ -1,7 +1,7 @@
 """The soundness of cone witnesses."""
 
 from flint import arb
-from sympy import ImmutableMatrix, MatrixSymbol, Rational, Symbol, sqrt
+from sympy import And, ImmutableMatrix, MatrixSymbol, Rational, Symbol, sqrt, symbols
 
 from proofs_check import (
     Claim,
@@ -83,16 +83,21 @@ _ORIENTATION = Claim(
     mutants=[Weaken(w >= 0), Weaken(w**2 >= v**2)],
 )
 
-_K = MatrixSymbol("K", n, n)
+_K = ImmutableMatrix(2, 2, symbols("k_11 k_12 k_21 k_22", real=True))
+_IMAGE = _K.T * ImmutableMatrix([[u, v], [v, w]]) * _K
 
 _KRAUS = Claim(
     id="project.cones.semidefinite",
     source=_SOURCE,
-    reading="A Kraus operator K takes the term xᵀx of a state to (xK)ᵀ(xK).",
-    evidence=Identity(left=_K.T * (alpha.T * alpha) * _K, right=(alpha * _K).T * (alpha * _K)),
-    mutants=[Substitute(_K, _K.T)],
-    note="That is positive semidefinite, and a semidefinite Choi matrix is a sum of such "
-    "operators' terms.",
+    reading="At order 2, if ρ = [[u, v], [v, w]] is positive semidefinite, then so is KᵀρK for "
+    "every real K: its diagonal and its determinant are non-negative.",
+    evidence=RealInequality(
+        given=[u >= 0, w >= 0, u * w >= v**2],
+        show=And(_IMAGE[0, 0] >= 0, _IMAGE[1, 1] >= 0, _IMAGE.det().factor() >= 0),
+    ),
+    mutants=[Weaken(u * w >= v**2)],
+    note="A semidefinite Choi matrix is a sum of such operators' terms. Order 3 is checked on "
+    "cases, by the claim that this is a step of.",
 )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
 from flint import fmpq
-from sympy import Add, Mul, Or, exp, sqrt
+from sympy import Add, Min, Mul, Or, exp, sqrt, symbols
 
 from proofs_check import (
     Claim,
@@ -33,7 +33,7 @@ from proofs_check.statements.cited import (
 )
 from proofs_check.statements.project.variance import DECOMPOSITION, RESIDUAL, G
 from proofs_check.statements.spectral.matrix_symbols import A, A_w, alpha_1, beta
-from proofs_check.statements.symbols import quantile, r, u, v, w, y
+from proofs_check.statements.symbols import k, quantile, r, u, v, w, y
 from verified_spectral.checker.arithmetic.budget import Budget
 from verified_spectral.checker.radii.martingale import increment_bounds
 from verified_spectral.symbolic import formulas
@@ -129,23 +129,31 @@ _UNION = Claim(
 _MEAN = Claim(
     id="project.martingale.mean",
     source=_SOURCE,
-    reading="In one step, T gains A_wβ + (A − I)g_w on average, which is h_w·β + r_w.",
+    reading="A_wβ + (A − I)g_w = h_w·β + r_w, by equation (1) at y = A_wβ.",
     evidence=Identity(
         left=A_w * beta + A * G * A_w * beta - G * A_w * beta,
         right=beta * alpha_1 * A_w * beta + RESIDUAL * A_w * beta,
     ),
     steps=[DECOMPOSITION],
     mutants=[Substitute(A_w, A_w.T)],
+    note="The left side is what T gains on average in one step; the lemma's own check covers that.",
 )
+
+# After k steps: Σv, the martingale part of Σψ, and ψ at the start.
+_sum_so_far, _noise_so_far, _psi_0 = symbols("V_k M_k psi_0", real=True)
+_SO_FAR = _sum_so_far <= k * _average + _psi_0 - u + _noise_so_far
 
 _ONE_STEP = Claim(
     id="project.martingale.average.step",
     source=_SOURCE,
-    reading="If v + E ψ′ − ψ ≤ v̄, then v ≤ v̄ + (ψ − ψ′) + (ψ′ − E ψ′). Here ψ and E ψ′ are u "
-    "and y, and ψ′ cancels.",
-    evidence=RealInequality(given=[v + y - u <= _average], show=v <= _average + (u - w) + (w - y)),
-    mutants=[Substitute(y, w)],
-    note="Summed, the first bracket telescopes and the second is a martingale.",
+    reading="The step of the induction. Let V_k ≤ k·v̄ + ψ₀ − ψ + M_k, v + E ψ′ − ψ ≤ v̄ and ψ₀ − "
+    "ψ′ ≤ s, where ψ, ψ′ and E ψ′ are u, w and y. With M_{k+1} = M_k + ψ′ − E ψ′, the same bound "
+    "holds for V_k + v at k + 1, and it is at most (k + 1)·v̄ + s + M_{k+1}.",
+    evidence=RealInequality(
+        given=[_SO_FAR, v + y - u <= _average, _psi_0 - w <= span],
+        show=_sum_so_far + v <= (k + 1) * _average + Min(_psi_0 - w, span) + _noise_so_far + w - y,
+    ),
+    mutants=[Weaken(_SO_FAR), Weaken(v + y - u <= _average), Substitute(y, w)],
 )
 
 

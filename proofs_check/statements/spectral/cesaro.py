@@ -10,7 +10,6 @@ from proofs_check import (
     Identity,
     RealInequality,
     Scale,
-    Substitute,
     Vary,
     Weaken,
     observed,
@@ -22,7 +21,6 @@ from proofs_check.exact.cases import every
 from proofs_check.exact.matrices import is_irreducible, stationary, total
 from proofs_check.statements import cited
 from proofs_check.statements.spectral.background import FORGETFUL, STICKY, irreducible_is_minimal
-from proofs_check.statements.spectral.matrix_symbols import A, A_w, P, Q, alpha, beta
 from proofs_check.statements.symbols import u, v
 from verified_spectral.symbolic.formulas import t
 
@@ -31,16 +29,20 @@ def all_models() -> tuple[Weighted, ...]:
     return *grids.probabilistic(), *grids.signed()
 
 
+def _marginal_is_a_power(model: Weighted, steps: int, extra: int = 0) -> bool:
+    return all(
+        total(model.weight(past + word) for past in model.words(steps))
+        == model.weight_after(steps + extra, word)
+        for word in model.words_up_to(2)
+    )
+
+
 _MARGINAL = Claim(
     id="spectral.lemma1.marginal",
     source="Section 3.1",
-    reading="Summing over one more symbol multiplies by the kernel: if A = A_σ + Q, with Q the "
-    "sum over the other symbols, then αP·A_σ·A_wβ + αP·Q·A_wβ = αP·A·A_wβ.",
-    evidence=Identity(
-        left=alpha * P * (A - Q) * A_w * beta + alpha * P * Q * A_w * beta,
-        right=alpha * P * A * A_w * beta,
-    ),
-    mutants=[Substitute(A, A.T)],
+    reading="The sum of f(uw) over all words u of length s is αA^s·A_wβ.",
+    evidence=Enumeration(cases=every(model=all_models, steps=range(4)), holds=_marginal_is_a_power),
+    mutants=[Vary("A^(s+1)", extra=1)],
 )
 
 _CONVEX = Claim(

@@ -110,7 +110,8 @@ ASSUMPTION_1 = Claim(
 ACTIONS = Claim(
     id="spectral.assumption1.actions",
     source="Section 5.1",
-    reading="The probabilities of k actions sum to 1, so kε ≤ 1; with κε > 1, κ is more than k.",
+    reading="If ε > 0, kε ≤ 1 and κε > 1, then κ > k.",
+    note="k is the number of actions. Their probabilities sum to 1, which is why kε ≤ 1.",
     evidence=RealInequality(
         given=[epsilon > 0, k * epsilon <= 1, kappa * epsilon > 1], show=kappa > k
     ),

@@ -13,7 +13,6 @@ from proofs_check import (
     Enumeration,
     Identity,
     RealInequality,
-    Substitute,
     Vary,
     Weaken,
     observed,
@@ -30,9 +29,7 @@ from proofs_check.statements.spectral.matrix_symbols import (
     A,
     A_w,
     P,
-    alpha,
     beta,
-    effect,
     n,
 )
 from proofs_check.statements.symbols import u, v
@@ -100,15 +97,17 @@ FIXED_FINAL = Claim(
 
 EIGENVECTOR = Claim(
     id="spectral.section4.eigenvector",
-    source="Section 4.1",
-    reading="For a minimal automaton, (i) f ≥ 0 and (ii) αA^tβ = 1 for all t imply Aβ = β.",
+    source="Section 4.1, read without its assumption of a process",
+    reading="For a minimal automaton that need not be stochastic, (i) f ≥ 0 and (ii) αA^tβ = 1 for "
+    "all t imply Aβ = β.",
     evidence=Counterexample(
         at={"model": weighted("1 1", "1/2 0; 1/2 0", "0 1/2; 0 1/2", final="1 0")},
         control={"model": STICKY},
         holds=_final_is_fixed,
     ),
-    note="Each length has a probability law, but the laws are not those of one process. For a "
-    "stochastic automaton the conclusion is true.",
+    note="The paper assumes a minimal stochastic automaton, for which its conclusion is true. This "
+    "shows only that (i) and (ii) alone do not suffice: each length has a probability law, but the "
+    "laws are not those of one process.",
     repair=FIXED_FINAL,
 )
 
@@ -148,15 +147,16 @@ _TWO_CONES = weighted("1 0 0", "0 1/2 0; 0 0 0; 1/2 0 0", "1/2 0 0; 0 1/2 1/2; 0
 
 UNIQUENESS = Claim(
     id="spectral.section4.cone",
-    source="Section 4.1",
-    reading="Conditions 1) to 3) characterise one backward cone of a minimal automaton, so μ_k "
-    "depends on the automaton alone.",
+    source="Section 4.1, read as saying that the cone is unique",
+    reading="Only one cone meets conditions 1) to 3) for a minimal automaton, so μ_k depends on "
+    "the automaton alone.",
     evidence=Counterexample(
         at={"model": _TWO_CONES, "states": matrix("1 0 0; 0 1 0; 0 1/2 1/2")},
         control={"states": identity(3)},
         holds=_cones_agree,
     ),
-    note="Both cones meet the three conditions.",
+    note="The paper does not claim this: it says that one can take a certain cone. Both cones here "
+    "meet the three conditions, so a certificate must name its cone.",
     repair=Claim(
         id="spectral.section4.cone.repaired",
         source="Section 4.1, repaired",
@@ -208,15 +208,21 @@ _INTERVAL = Claim(
     mutants=[Weaken(v >= 0)],
 )
 
+
+def _falls_short(model: Weighted, length: int, scale: int = 1) -> bool:
+    return all(
+        scalar(model.initial * table * (model.final - scale * corner)) >= 0
+        for table in map(model.along, model.words(length))
+        for corner in model.cone.corners
+    )
+
+
 _SHORTFALL = Claim(
     id="spectral.lemma3.shortfall",
     source="Appendix B",
-    reading="αA_wv = αA_wβ − αA_w(β − v).",
-    evidence=Identity(
-        left=alpha * A_w * effect, right=alpha * A_w * beta - alpha * A_w * (beta - effect)
-    ),
-    mutants=[Substitute(A_w, A_w.T)],
-    note="The last term is non-negative when v ≤ β, since A_w keeps the cone.",
+    reading="αA_wv ≤ αA_wβ for every v in the unit ball, since A_w keeps β − v in the cone.",
+    evidence=Enumeration(cases=every(model=grids.signed, length=range(4)), holds=_falls_short),
+    mutants=[Vary("a ball twice as large", scale=2)],
 )
 
 

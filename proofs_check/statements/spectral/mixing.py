@@ -69,7 +69,8 @@ GEOMETRIC_BOUND = Claim(
 LAST_STEP = Claim(
     id="spectral.lemma2.last-step",
     source="Appendix A, last display",
-    reading="μ₀ = 1 forces C ≥ 1, and then 1 + C/(1 − θ) ≤ C/(θ(1 − θ)).",
+    reading="If C ≥ 1 and 0 < θ < 1, then 1 + C/(1 − θ) ≤ C/(θ(1 − θ)).",
+    note="The paper asks only for C > 0, but μ₀ = 1 forces C ≥ 1.",
     evidence=RealInequality(given=GEOMETRIC, show=1 + C / (1 - theta) <= eta_bound),
     mutants=[Weaken(C >= 1, to=C > 0), Scale(by=theta)],
 )

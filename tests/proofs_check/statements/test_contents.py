@@ -11,6 +11,7 @@ from proofs_check.engine.ledger import FAMILIES, shipped_claims
 from proofs_check.engine.lock import family_lock, read_lock
 from proofs_check.exact import cones, control, grids
 from proofs_check.output import pages
+from proofs_check.statements import defects
 from tests.paths import ROOT
 
 VERDICTS = pages.locked_verdicts()
@@ -55,6 +56,15 @@ def test_every_numbered_statement_of_the_paper_has_an_entry():
     }
     expected = {f"spectral.{kind}{n + 1}" for kind, count in counts.items() for n in range(count)}
     assert expected <= VERDICTS.keys()
+
+
+def test_each_refuted_claim_is_counted_under_one_finding():
+    """If this fails, say in statements/defects.py what the new refutation shows."""
+    refuted = sorted(name for name, verdict in VERDICTS.items() if verdict == "refuted")
+    assert sorted(name for finding in defects.FINDINGS for name in finding.ids) == refuted
+    assert "1 defect in the papers, 1 reading of our own" in defects.tally(
+        ["spectral.remark2", "spectral.remark4", "spectral.section4.cone", "mine.other"]
+    )
 
 
 def test_each_refuted_claim_has_a_repair_that_stands():
