@@ -36,13 +36,14 @@ Definition results_for (r : row) : list (method * list claim) :=
 
 Definition may_rest_on_unknown (r : row) (c : claim) : bool :=
   row_is_least r && match others with
-                    | [] => may_have_other_radius p
+                    | [] => has_unknown_witness p
                     | _ => existsb (reaches c) others
                     end ||
   existsb (fun '(meth, shown) =>
     existsb (is_among (extended_witnesses (problem_witnesses p))) (method_needs meth) ||
     match shown with
-    | [] => has_unknown_witness p || method_declines meth (problem_model p) (problem_query p)
+    | [] => has_unknown_witness p ||
+            method_declines meth (problem_model p) (problem_query p) (problem_witnesses p)
     | _ => false
     end) (results_for r).
 

@@ -57,10 +57,10 @@ Record method := {
   (** The witnesses that it reads. *)
   method_needs : list string;
   (** Whether the problem is too large for it. *)
-  method_declines : model -> query -> bool;
+  method_declines : model -> query -> witnesses -> bool;
   method_shows : model -> query -> witnesses -> shared -> list claim }.
 
-Definition never (_ : model) (_ : query) : bool := false.
+Definition never (_ : model) (_ : query) (_ : witnesses) : bool := false.
 
 Definition mixing_method : method :=
   {| method_name := "mixing"; method_needs := ["powers"; "rate"]; method_declines := never;
@@ -88,12 +88,18 @@ Definition radius_methods : list method := [
           AnyStartRadius (variance_any_start_up summary (qlength q) (query_delta q))])
          (shared_summaries s) |};
   {| method_name := "martingale"; method_needs := ["poisson"; "martingale"];
-     method_declines m q :=
+     method_declines m q _ :=
        match affordable_contexts m q with Some _ => false | None => true end;
      method_shows m q w _ :=
        flat_map (fun '(poisson, psi) =>
                    map AnyStartRadius (listed (martingale_radius m q poisson psi)))
-                (listed (given_martingale w)) |} ].
+                (listed (given_martingale w)) |};
+  {| method_name := "moment"; method_needs := ["poisson"; "moment"];
+     method_declines m q w :=
+       existsb (fun given => if moment_contexts m q given then false else true)
+               (listed (given_moment w));
+     method_shows m q w _ :=
+       map AnyStartRadius (flat_map (moment_radii m q) (listed (given_moment w))) |} ].
 
 Definition methods : list method := mixing_method :: radius_methods.
 
@@ -160,7 +166,7 @@ Theorem methods_sound meth c :
   In meth methods -> In c (method_shows meth m q w s) -> claim_holds m q c.
 Proof.
   pose proof (probabilistic_stochastic a Ha) as Hstochastic.
-  intros [<-|[<-|[<-|[<-|[<-|[]]]]]]; [apply mixing_method_sound|..]; cbn [method_shows].
+  intros [<-|[<-|[<-|[<-|[<-|[<-|[]]]]]]]; [apply mixing_method_sound|..]; cbn [method_shows].
   - intros ([C theta] & <- & Hrate%shared_rates_sound)%in_map_iff.
     pose proof Hrate as (HC & Htheta & _). eapply (is_radius_mono _ _ _ _ _ _ Hstochastic).
     + apply (theorem3_under q Hdelta Hwindow); [lra|assumption].
@@ -175,5 +181,7 @@ Proof.
   - intros ([poisson psi] & _ & (r & <- & Hr)%in_map_iff)%in_flat_map.
     apply (martingale_radius_sound m q poisson psi r Hposed).
     destruct (martingale_radius m q poisson psi); [destruct Hr as [->|[]]|]; easy.
+  - intros (r & <- & (given & _ & Hr)%in_flat_map)%in_map_iff.
+    exact (moment_radii_sound m q Hposed given r Hr).
 Qed.
 End Soundness.

@@ -2,7 +2,7 @@
 
     The reading of the model and the query defines what a verified claim is about. That of the
     witnesses needs no trust, since the checker is sound for any witnesses. *)
-From Spectral Require Export Checker.Fields Checker.Decay.
+From Spectral Require Export Checker.Fields Checker.Decay Checker.Moment.
 Local Open Scope string_scope.
 Local Open Scope Z_scope.
 
@@ -72,17 +72,17 @@ Record witnesses := {
   given_rate : option rate_witness;
   given_poisson : option poisson_witness;
   given_martingale : option (poisson_witness * option (list Q));
+  given_moment : option moment_witness;
   (** The names of those that have a field which this checker does not know. *)
   extended_witnesses : list string }.
 
 Definition witness_fields : list (string * list string) :=
   [("powers", ["scale"; "exponents"; "stationary"]); ("rate", ["power"; "theta"]);
-   ("poisson", ["stationary"; "potential"]); ("martingale", ["poisson"; "psi"])].
+   ("poisson", ["stationary"; "potential"]); ("martingale", ["poisson"; "psi"]);
+   ("moment", ["orders"; "shape"; "poisson"])].
 
 (** Witnesses that serve only claims which are not covered. *)
 Definition other_witnesses := ["precision"; "spectrum"; "quantile"].
-(** The same, for radii. These may also lower `best` and `any_start_radius`. *)
-Definition other_radii := ["moment"].
 
 Fixpoint ones (p : positive) : Z :=
   match p with xH => 1 | xO half => ones half | xI half => ones half + 1 end.
@@ -110,14 +110,40 @@ Definition read_poisson (size : nat) (n : node) : result poisson_witness :=
   do G <- square_matrix size (field n "potential");
   Ok {| witness_stationary := p; witness_potential := G |}.
 
-Definition read_martingale (size : nat) (shared : node) (n : node) :=
+Definition read_own_poisson (size : nat) (shared : node) (n : node) : result poisson_witness :=
   do _ <- require_object n;
-  let own := field n "poisson" in
-  do poisson <- read_poisson size (if is_null own then shared else own);
+  let own := field n "poisson" in read_poisson size (if is_null own then shared else own).
+
+Definition read_martingale (size : nat) (shared : node) (n : node) :=
+  do poisson <- read_own_poisson size shared n;
   do psi <- optional (list_of number) (field n "psi");
   Ok (poisson, psi).
 
-Definition read_witnesses (size : nat) (n : node) : result witnesses :=
+Definition read_half_order (n : node) : result nat :=
+  do order <- whole_number 6 n;
+  match order with xO half => Ok (Pos.to_nat half) | _ => fail n "expected an even number" end.
+
+Definition read_shape_entry (n : node) : result Z :=
+  do x <- number n;
+  let whole := floor_at 1 x in
+  if qeq x (qint whole) && (Z.abs whole <=? 4398046511104) then Ok whole
+  else fail n "expected a whole number from -2^42 to 2^42".
+
+Definition read_shape (d : nat) (n : node) : result shape_witness :=
+  let matrix := sized_list_of d (sized_list_of d read_shape_entry) in
+  do scale <- whole_number 32 (field n "scale");
+  do Y <- matrix (field n "Y");
+  do rows <- matrix (field n "S");
+  Ok {| shape_scale := scale; shape_Y := Y; shape_S := rows |}.
+
+Definition read_moment (size d : nat) (shared : node) (n : node) : result moment_witness :=
+  do poisson <- read_own_poisson size shared n;
+  do halves <- list_of read_half_order (field n "orders");
+  do _ <- within_limit (count halves) 32 (field n "orders") "orders";
+  do shape <- optional (read_shape d) (field n "shape");
+  Ok {| moment_poisson := poisson; moment_halves := halves; moment_shape := shape |}.
+
+Definition read_witnesses (size d : nat) (n : node) : result witnesses :=
   let extended :=
     map fst (filter (fun '(name, known) => has_other_fields known (field n name)) witness_fields) in
   (* An extended witness may lack the usual fields. It is then left out, and is no fault. *)
@@ -131,8 +157,9 @@ Definition read_witnesses (size : nat) (n : node) : result witnesses :=
   do rate <- read [] read_rate "rate";
   do poisson <- read [] (read_poisson size) "poisson";
   do martingale <- read ["poisson"] (read_martingale size (field n "poisson")) "martingale";
+  do moment <- read ["poisson"] (read_moment size d (field n "poisson")) "moment";
   Ok {| given_powers := powers; given_rate := rate; given_poisson := poisson;
-        given_martingale := martingale; extended_witnesses := extended |}.
+        given_martingale := martingale; given_moment := moment; extended_witnesses := extended |}.
 
 (** * The three together *)
 
@@ -141,8 +168,7 @@ Record problem := {
   problem_model : model;
   problem_query : query;
   problem_witnesses : witnesses;
-  has_unknown_witness : bool;
-  may_have_other_radius : bool }.
+  has_unknown_witness : bool }.
 
 (** Nothing, if the certificate is not about one trajectory of a probabilistic automaton. A field
     that is not known here, such as an environment's "kind", may change what every claim means. *)
@@ -157,9 +183,8 @@ Definition read_problem (root : node) : result (option problem) :=
   do m <- read_model alphabet model_node;
   do q <- read_query alphabet m query_node;
   let known := (map fst witness_fields ++ other_witnesses)%list in
-  let unknown := has_other_fields (known ++ other_radii) given in
+  let unknown := has_other_fields known given in
   if unknown && negb (has_probabilistic_form m) then Ok None else
-  do w <- read_witnesses (state_count m) given;
+  do w <- read_witnesses (state_count m) (List.length (entries (query_basis q))) given;
   Ok (Some {| problem_alphabet := alphabet; problem_model := m; problem_query := q;
-              problem_witnesses := w; has_unknown_witness := unknown;
-              may_have_other_radius := has_other_fields known given |}).
+              problem_witnesses := w; has_unknown_witness := unknown |}).
