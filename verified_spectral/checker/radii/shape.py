@@ -64,7 +64,8 @@ class ShapedBlocks:
         steps, bits = chain.steps(), table.magnitude_bits
         products = sum(len(m.entered) * (len(chain.hidden[c]) + len(m.entered)) for c, m in steps)
         sizes = poisson.block.entries, len(poisson.words), chain.size, len(steps), products
-        budget.spend(costs.shape(*sizes, bits), _PURPOSE)
+        self.work = costs.shape(*sizes, bits)
+        budget.spend(self.work, _PURPOSE)
         # The backward vectors of the mirrored automaton, started from p, are the rows pA_x.
         mirrored = [{(j, i): w for (i, j), w in each.items()} for each in poisson.model.transitions]
         windows = [(moves.label, *reversed(context)) for context, moves in steps]

@@ -23,8 +23,9 @@ from verified_spectral.witnesses.radii.poisson import poisson_witness
 from verified_spectral.witnesses.radii.shape import shape_witness
 from verified_spectral.witnesses.search import Search, Witness
 
-# Y and S then take about 8 MB, and `certify` about twenty seconds.
+# Y and S then take about 8 MB. Checking them may take about ten seconds.
 MOST_SHAPED_ENTRIES = 640
+MOST_SHAPE_WORK = 10**10
 # The random runs among whose states a signed model's coordinates are chosen.
 _RUNS, _STEPS = 50, 40
 
@@ -50,7 +51,10 @@ def _witness(inputs: Inputs, search: Search) -> Witness:
         # Half of the budget is left for σ_n.
         with search.share(search.budget.left // 2) as budget, precision(search.precision):
             within = replace(inputs, budget=budget)
-            return MomentChain(within, states, solution, orders[-1], shaped=shaped)
+            chain = MomentChain(within, states, solution, orders[-1], shaped=shaped)
+            if chain.blocks and chain.blocks.work > MOST_SHAPE_WORK:
+                raise TooMuchWork("the shape would take long to check")
+            return chain
 
     if block.entries <= MOST_SHAPED_ENTRIES:
         with suppress(TooMuchWork):
