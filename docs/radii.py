@@ -3,7 +3,8 @@
 import sys
 from pathlib import Path
 
-from verified_spectral.auditing.run import Request, perform, prepare
+from verified_spectral.auditing.run import perform
+from verified_spectral.auditing.setup import Request, prepare
 from verified_spectral.common.files import write_text
 from verified_spectral.report.growth import measure_growth
 from verified_spectral.report.plots import growth_plot

@@ -36,6 +36,7 @@ _TRACED = (
     "project.moment",
     "project.quantile",
     "project.rank",
+    "project.eprocess",
     "project.prediction",
     "project.cones",
 )

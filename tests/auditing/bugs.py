@@ -79,7 +79,7 @@ class Case:
     def audit(self, runs):
         model = reference_model(self.model)
         basis = Basis.up_to(model.alphabet, self.side, self.side)
-        return audit(model, basis=basis, length=LENGTH, runs=runs, **self.options)
+        return audit(model, basis=basis, length=LENGTH, runs=runs, tests="hankel", **self.options)
 
 
 def _sampler(title, name, change):

@@ -63,7 +63,10 @@ def test_a_block_of_nans_is_a_violation():
 
 
 def test_an_automaton_is_undecided_where_no_bound_on_predictions_holds():
-    assert audit("sticky", length=2_000, runs=3, learner=bugs.of_rank(2)).verdict == "undecided"
+    assert (
+        audit("sticky", length=2_000, runs=3, learner=bugs.of_rank(2), tests="hankel").verdict
+        == "undecided"
+    )
 
 
 def test_data_pass_from_a_start_that_the_model_finds_unlikely():
@@ -79,7 +82,7 @@ def test_data_pass_from_a_start_that_the_model_finds_unlikely():
 def test_the_data_command(cli, tmp_path):
     data, short = tmp_path / "data.txt", tmp_path / "short.txt"
     cli("simulate", "sticky", "--length", 100_003, "--out", data)
-    passed = cli("audit", "sticky", "--data", data, "--json")
+    passed = cli("audit", "sticky", "--data", data, "--tests", "hankel", "--json")
     assert (passed.code, passed.json["false_alarm_rate"]) == (0, pytest.approx(0.05))
     assert passed.json["radius"] == certify("sticky").summary()["any_start_radius"]
 
@@ -184,3 +187,12 @@ def test_what_a_learners_child_prints_stays_out_of_the_json(tmp_path, monkeypatc
     main(["audit", "even", "--learner", "noisy:learner", "--runs", "3", "--json"])
     out, err = capfd.readouterr()
     assert (json.loads(out)["runs"], err.count("noise")) == (3, 3)
+
+
+def test_a_complete_basis_is_the_one_that_certify_finds():
+    result = audit("even", complete_basis=True, length=1_000, runs=3)
+    assert (
+        result.certificate.basis
+        == certify("even", complete_basis=True).basis
+        != certify("even").basis
+    )

@@ -88,12 +88,15 @@ def test_an_action_that_the_policy_could_not_take_names_its_row(cli, tmp_path, c
     arguments = {
         "learn": (log, "--environment", "tiger", "--out", tmp_path / "m.json"),
         "score": ("tiger", log),
-        "audit": ("tiger", "--data", log),
+        "audit": ("tiger", "--data", log, "--tests", "hankel"),
     }
     outcome = cli(command, *arguments[command], "--policy", graph)
     assert outcome.code == 2
     assert f"row {row} (line {row + 1}): the policy could not have taken" in outcome.err
     assert not (tmp_path / "m.json").exists()
+    if command == "audit":
+        outcome = cli(command, *arguments[command][:3], "--policy", graph, *SMALL)
+        assert (outcome.code, f"at row {row} (line {row + 1})," in outcome.out) == (1, True)
 
 
 def test_a_graph_finds_its_names_in_a_full_log(cli, tmp_path):
@@ -177,7 +180,7 @@ def test_the_default_basis_is_shortened_until_it_has_a_radius(cli, log, tmp_path
     assert cli("check", path, "--json").json["radius"] == pytest.approx(radius)
     assert cli("certify", *pair, "--suffix-length", 2).json["radius"]["martingale"] is None
     for source in ((*length, "--runs", 2), ("--data", log)):
-        audit = cli("audit", *pair, *source).json
+        audit = cli("audit", *pair, *source, "--tests", "hankel").json
         assert (audit["verdict"], audit["radius"]) == ("passed", radius)
 
 
@@ -194,7 +197,7 @@ def test_data_are_audited_against_the_environment(cli, log, tmp_path):
     pairs.random_pair("observation-first", seed=0)[0].save(tmp_path / "other.json")
     assert cli("audit", tmp_path / "other.json", *options).json["verdict"] == "violated"
     keep_columns(log, 2)
-    assert "'state'" in cli("audit", pairs.ENVIRONMENT, *options).json["error"]
+    assert "'state'" in cli("audit", pairs.ENVIRONMENT, *options, "--tests", "hankel").json["error"]
 
 
 def test_the_table_marks_the_printed_radius(cli, tmp_path):

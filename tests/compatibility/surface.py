@@ -38,6 +38,7 @@ simulate sticky --length 5000 --out x.txt
 learn x.txt --rank 2 --assume-sum-mu 10 --out m.json
 score m.json x.txt
 audit sticky --runs 3 --length 1000
+audit sticky --data x.txt
 simulate tiger --length 5000 --out log.csv
 learn log.csv --rank 2 --prefix-length 2 --suffix-length 1 --out e.json
 score e.json log.csv

@@ -106,10 +106,38 @@ def test_a_learner_that_returns_no_numbers_is_plotted(report):
 
 
 def test_a_learner_of_automata_is_set_against_the_bound_on_predictions(report):
-    page = report("sticky", "--length", 10**6, "--runs", 4, "--learner", f"{HERE}:automaton")
+    page = report(
+        "sticky",
+        "--length",
+        10**6,
+        "--runs",
+        4,
+        "--learner",
+        f"{HERE}:automaton",
+        "--tests",
+        "hankel",
+    )
     bounds = page.columns("errors", "t")["predictions"]
     assert bounds[0] == "none"
     assert float(bounds[-2]) > float(bounds[-1]) >= page.json["radius"]
+
+
+def test_a_learner_of_automata_is_set_against_twice_the_radius(report):
+    page = report("sticky", *QUICK, "--learner", f"{HERE}:automaton")
+    bounds = numbers(page.columns("errors", "t")["twice the radius"])
+    assert bounds[-1] == pytest.approx(page.json["radius"], rel=1e-3)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(("ending", "code"), [("", 0), ("a" * 400, 1), ("aba", 1)])
+def test_the_evidence_is_plotted_along_the_data(report, tmp_path, ending, code):
+    text = "".join("ab"[symbol] for symbol in vs.simulate("even", 3000, seed=0)).rstrip("b")
+    (tmp_path / "data.txt").write_text(text + ending)
+    page = report("even", "--data", tmp_path / "data.txt", "--tests", "eprocess", code=code)
+    assert page.plotted == {"evidence"}
+    assert "project.eprocess" in page.texts["assumptions"]
+    values = numbers(page.columns("evidence", "symbols")["evidence, in nats"])
+    assert (max(values) > page.json["evidence"]["threshold"]) == bool(code)
 
 
 def test_a_learner_that_refuses_short_data_keeps_its_page(report):

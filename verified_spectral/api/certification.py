@@ -18,6 +18,7 @@ from verified_spectral.common.errors import InputError
 from verified_spectral.core.basis import Basis, block_of
 from verified_spectral.formats.options import reading_options
 from verified_spectral.scenarios import Scenario, scenario_of
+from verified_spectral.witnesses.learning.complete_basis import Completed
 from verified_spectral.witnesses.search import NoAnswer, Refutation, Search
 
 
@@ -61,6 +62,23 @@ def certify(
     )
 
 
+def completed_basis(scenario: Scenario, given: Basis | None) -> Completed:
+    if given is not None:
+        raise InputError("it finds the basis, so give none", place="--complete-basis")
+    return scenario.complete_basis()
+
+
+def no_certificate(
+    scenario: Scenario, given: Basis | None, length: int, delta: object, reason: str
+) -> Certificate:
+    """An undecided certificate, where none is sought."""
+    basis, model = scenario.basis(given), scenario.model
+    query = Query(block_of(basis), length, probability(delta, "delta"), None, scenario.strings)
+    return Certificate(
+        "undecided", basis, model.notices, Findings(query, no_claims(model.states), reason=reason)
+    )
+
+
 def certify_scenario(
     scenario: Scenario,
     given: Basis | None,
@@ -75,9 +93,7 @@ def certify_scenario(
     """As `certify`. `progress` is called with the name of each costly step."""
     notices: tuple[str, ...] = ()
     if complete_basis:
-        if given is not None:
-            raise InputError("it finds the basis, so give none", place="--complete-basis")
-        given, notices = scenario.complete_basis()
+        given, notices = completed_basis(scenario, given)
     basis, model = scenario.basis(given), scenario.model
     query = Query(
         block_of(basis),

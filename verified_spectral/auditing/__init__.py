@@ -1,10 +1,11 @@
 """Pipelines and data, set against certified quantities."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from verified_spectral.auditing.result import Audit
-from verified_spectral.auditing.run import Request, perform, prepare
+from verified_spectral.auditing.run import perform
+from verified_spectral.auditing.setup import Request, prepare
 from verified_spectral.automata import Basis
 from verified_spectral.common.arguments import DEFAULT_DELTA, DEFAULT_RUNS, DEFAULT_SECONDS
 from verified_spectral.formats.options import reading_options
@@ -14,6 +15,7 @@ def audit(
     model: object,
     *,
     basis: Basis | None = None,
+    complete_basis: bool = False,
     length: int | None = None,
     delta: object = DEFAULT_DELTA,
     runs: int = DEFAULT_RUNS,
@@ -27,15 +29,17 @@ def audit(
     sampler: Callable[[int, int], Any] | None = None,
     exact: bool = False,
     budget: float = DEFAULT_SECONDS,
+    tests: str | Iterable[str] | None = None,
+    from_start: bool = False,
     encoding: str | None = None,
     column: str | None = None,
     group_by: str | None = None,
 ) -> Audit:
-    """Certifies a model, simulates it, and sets the errors of the runs against the radius.
+    """Tests data, a sampler or a learner against a model; with none of them, our own pipeline.
 
     Args:
         model: Anything that `load` accepts.
-        basis, delta, policy, strings, budget: As for `certify`.
+        basis, complete_basis, delta, policy, strings, budget: As for `certify`.
         length: The windows, or strings, of each run; by default 100,000.
         runs: The number of runs.
         seed: The result depends on this alone, wherever the runs are made.
@@ -45,6 +49,8 @@ def audit(
         learner: A `function(trajectory, basis)` that returns a block or an automaton.
         sampler: A `function(symbols, seed)` that returns a trajectory.
         exact: Whether the learner's block must equal ours on the same trajectory.
+        tests: Names among "hankel", "eprocess" and "long-run"; by default, those that apply.
+        from_start: Whether the data or the sampler must start as the model does, not anywhere.
         encoding: The encoding of the text files; by default it is detected.
         column, group_by: In a table, the column of symbols, and the one that separates sequences.
     """

@@ -22,6 +22,6 @@ def tails(runs: int, chance: fmpq) -> list[fmpq]:
     return found[::-1]
 
 
-def least_violations(tail: list[fmpq]) -> int:
+def least_violations(tail: list[fmpq], level: fmpq = LEVEL) -> int:
     """How many violations make the verdict `violated`; one more than the runs, if none do."""
-    return next(count for count, chance in enumerate(tail) if chance < LEVEL)
+    return next(count for count, chance in enumerate(tail) if chance < level)

@@ -58,19 +58,21 @@ def run_all(
     runs: int,
     *,
     seed: Seed,
+    first: int = 0,
     jobs: int = 1,
     scheduler: str | None = None,
     advance: Callable[[int], None] | None = None,
 ) -> list[Result]:
     """Calls `task` once a run, with that run's seed, and lists the results in order of run.
 
+    The runs before `first` are left out.
     `jobs` is the number of processes, or −1 for one a core. `scheduler` is the address of a Dask
     scheduler, whose workers are used instead. `advance(k)` is told when k more runs have finished.
     """
     from joblib import cpu_count
 
     workers = cpu_count() if jobs == -1 else whole(jobs, "jobs", least=1, most=1024)
-    job, numbers = _Job(task, seed_sequence(seed)), range(whole(runs, "runs", least=0))
+    job, numbers = _Job(task, seed_sequence(seed)), range(first, whole(runs, "runs", least=0))
     if scheduler is None:
         finished = _on_this_machine(job, numbers, min(workers, len(numbers)))
     else:

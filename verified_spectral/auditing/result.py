@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from verified_spectral.api.certificate import Certificate, findings_of
 from verified_spectral.api.findings import certificate_sentence, data_phrase
+from verified_spectral.auditing.eprocess.process import Evidence
 from verified_spectral.common.arguments import exact
 from verified_spectral.common.display import Table, card
 from verified_spectral.common.numbers import directed_text, finite_or_none
@@ -15,6 +16,7 @@ from verified_spectral.common.wording import counted
 _JUDGED = {
     "hankel": ("the Hankel block's error", "the certified radius"),
     "predictions": ("the learned probabilities' error", "the certified bound"),
+    "long-run": ("the learned model's long-run error", "twice the certified radius"),
     "exact": ("the difference from our block", "rounding error"),
 }
 
@@ -26,6 +28,36 @@ class Deviation:
     expected: float
 
 
+@dataclass(frozen=True)
+class Test:
+    name: str
+    verdict: str
+    # Its share of the audit's.
+    false_alarm_rate: float
+
+
+@dataclass(frozen=True)
+class Fault:
+    """An `event` whose rate at a `place` in the data is not the model's."""
+
+    kind: str
+    event: str
+    place: str
+    observed: float
+    expected: float
+
+
+@dataclass(frozen=True)
+class Details:
+    # Why the verdict is undecided or refuted.
+    reason: str | None = None
+    # The data or the sampler's runs, in words, and how many runs they were.
+    subject: str | None = None
+    runs: int = 0
+    evidence: Evidence | None = None
+    faults: tuple[Fault, ...] = ()
+
+
 @dataclass(frozen=True, repr=False, eq=False)
 class Audit:
     """`verdict` is "passed", "violated", "undecided", or "refuted" if the model itself is."""
@@ -33,7 +65,7 @@ class Audit:
     verdict: str
     certificate: Certificate
     notices: tuple[str, ...]
-    # What the errors measure: "hankel", "predictions" or "exact".
+    # What the errors measure: "hankel", "long-run", "predictions" or "exact".
     judged: str = "hankel"
     radius: float | None = None
     errors: tuple[float, ...] = ()
@@ -46,11 +78,14 @@ class Audit:
     prediction_errors: tuple[float, ...] = ()
     # In the run with the largest error.
     deviations: tuple[Deviation, ...] = ()
-    _reason: str | None = None
+    tests: tuple[Test, ...] = ()
+    # A returned automaton's loss over the true model's, in nats a symbol: the mean of the runs.
+    excess_loss: float | None = None
+    _details: Details = Details()
 
     @property
     def runs(self) -> int:
-        return len(self.errors)
+        return len(self.errors) or self._details.runs
 
     @property
     def error_q95(self) -> float | None:
@@ -58,7 +93,7 @@ class Audit:
 
     def summary(self) -> dict[str, Any]:
         """The document that `audit --json` prints."""
-        predicted = self.prediction_errors
+        predicted, evidence = self.prediction_errors, self._details.evidence
         return {
             "verdict": self.verdict,
             "judged": self.judged,
@@ -75,16 +110,37 @@ class Audit:
                 asdict(item) | {"word": list(item.word), "observed": finite_or_none(item.observed)}
                 for item in self.deviations
             ],
+            "tests": [asdict(test) for test in self.tests],
+            "evidence": evidence
+            and {
+                "log_e_value": finite_or_none(evidence.peak),
+                "threshold": evidence.threshold,
+                "alarm": evidence.alarm,
+                "faults": [asdict(fault) for fault in self._details.faults],
+            },
+            "excess_loss": finite_or_none(self.excess_loss),
             "witness": findings_of(self.certificate).witness,
-            "notices": [*self.notices, *filter(None, [self._reason])],
+            "notices": [*self.notices, *filter(None, [self._details.reason])],
         }
 
     def _repr_html_(self) -> str:
         return card(audit_sentence(self), *audit_tables(self), notes=self.notices)
 
     def __repr__(self) -> str:
-        violations, runs = counted(self.violations, "violation"), counted(self.runs, "run")
-        return f"<Audit: {self.verdict}, {violations} in {runs}>"
+        tests = ", ".join(f"{test.name} {test.verdict}" for test in self.tests)
+        return f"<Audit: {self.verdict} in {counted(self.runs, 'run')}{tests and f' ({tests})'}>"
+
+
+def details_of(audit: Audit) -> Details:
+    return audit._details
+
+
+def with_details(audit: Audit, **changes: Any) -> Audit:
+    return replace(audit, _details=replace(audit._details, **changes))
+
+
+def with_notices(audit: Audit, *notices: str) -> Audit:
+    return replace(audit, notices=(*audit.notices, *notices))
 
 
 def quantile(errors: Sequence[float], percent: int) -> float:
@@ -93,33 +149,81 @@ def quantile(errors: Sequence[float], percent: int) -> float:
 
 
 def audit_sentence(audit: Audit) -> str:
-    found = findings_of(audit.certificate)
-    if found.derived is None:
+    found, details = findings_of(audit.certificate), audit._details
+    if audit.verdict == "refuted":
         return certificate_sentence(found)
     if audit.verdict == "undecided":
-        return f"Undecided. {audit._reason}"
-    error, bound = _JUDGED[audit.judged]
-    verdict, size = audit.verdict.capitalize(), data_phrase(found.derived)
-    if audit.p_value is None and audit.judged == "hankel":
-        could = "could" if audit.verdict == "passed" else "are unlikely to"
+        return f"Undecided. {details.reason}"
+    if details.faults:
+        return f"Violated: {_fault_sentence(details.faults[0])}"
+    if details.subject is None and found.derived:
+        error, bound = _JUDGED[audit.judged]
         return (
-            f"{verdict}: these {size} {could} have come from the model. The Hankel block's error "
-            f"is {audit.errors[0]:.4g}, against a radius of {rounded_up(audit.radius)}."
+            f"{audit.verdict.capitalize()}: {audit.violations} of {counted(audit.runs, 'run')} of "
+            f"{data_phrase(found.derived)} broke the guarantee that {error} is within {bound}, "
+            f"{rounded_up(audit.radius)}."
         )
+    if audit.verdict == "violated":
+        worst = audit.deviations[0]
+        return (
+            f"Violated: in {details.subject}, the frequencies of short words are further from the "
+            f"model's than the certified radius allows. '{' '.join(worst.word)}' has the frequency "
+            f"{worst.observed:.4g}, where the model expects {worst.expected:.4g}."
+        )
+    scopes = {
+        "hankel": f"the frequencies of words up to length {audit.certificate.basis.window}",
+        "eprocess": details.evidence.scope if details.evidence else "",
+    }
+    tested = "; ".join(scopes[test.name] for test in audit.tests[::-1] if test.verdict == "passed")
     return (
-        f"{verdict}: {audit.violations} of {counted(audit.runs, 'run')} of {size} broke the "
-        f"guarantee that {error} is within {bound}, {rounded_up(audit.radius)}."
+        f"Passed: no test found a fault in {details.subject}. A small fault, or one of another "
+        f"kind, may remain.\nTested: {tested}."
+    )
+
+
+def _fault_sentence(fault: Fault) -> str:
+    if fault.kind == "repetition":
+        return f"{fault.event} ({fault.place})."
+    if fault.kind in ("impossible", "rare"):
+        chance = f"gives the probability {fault.expected:.3g}" if fault.expected else "rules out"
+        return f"at {fault.place}, {fault.event}, which the model {chance}."
+    about = "about " * (fault.kind == "neighbour")
+    return (
+        f"in {fault.place}, {fault.event} at a rate of {about}{fault.observed:.4g}, where the "
+        f"model expects {fault.expected:.4g}."
     )
 
 
 def audit_tables(audit: Audit) -> list[Table]:
-    tables = [result_table(audit), *[deviation_table(audit)] * (audit.verdict == "violated")]
+    tables = [fault_table(audit), verdict_table(audit), result_table(audit)]
+    if any(test.verdict == "violated" and test.name != "eprocess" for test in audit.tests):
+        tables.append(deviation_table(audit))
     return [table for table in tables if table.rows]
 
 
+def fault_table(audit: Audit) -> Table:
+    """A single fault is told by the sentence."""
+    faults = audit._details.faults
+    rows = [[f.event, f.place, f"{f.observed:.4g}", f"{f.expected:.4g}"] for f in faults]
+    return Table(
+        ["what was off", "where", "observed rate", "expected"], rows if len(rows) > 1 else []
+    )
+
+
+def verdict_table(audit: Audit) -> Table:
+    rows = [[test.name, test.verdict, rounded_up(test.false_alarm_rate)] for test in audit.tests]
+    return Table(["test", "verdict", "false-alarm rate, at most"], rows if len(rows) > 1 else [])
+
+
 def result_table(audit: Audit) -> Table:
-    several, predicted = audit.runs > 1, audit.prediction_errors
+    several, predicted = len(audit.errors) > 1, audit.prediction_errors
+    evidence, loss = audit._details.evidence, audit.excess_loss
     rows = [
+        ("evidence against the model, in nats", evidence and f"{evidence.peak:,.1f}"),
+        ("evidence that is decisive", evidence and f"{evidence.threshold:.1f}"),
+        ("symbols read when it was", evidence and evidence.alarm and f"{evidence.alarm:,}"),
+        ("excess loss, in nats a symbol", loss is not None and f"{loss:.3g}"),
+        ("error", len(audit.errors) == 1 and f"{audit.errors[0]:.4g}"),
         ("radius", rounded_up(audit.radius)),
         ("95% of errors within", several and f"{audit.error_q95:.4g}"),
         ("largest error", several and f"{max(audit.errors):.4g}"),

@@ -1,139 +1,224 @@
-"""The audit itself: certify, gather errors, judge."""
+"""The audit itself: make the tests, and join their verdicts."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
-from verified_spectral.api.certificate import Certificate, certifiable, findings_of
-from verified_spectral.api.certification import certify_scenario
+from flint import fmpq
+
+from verified_spectral.api.certificate import findings_of
 from verified_spectral.api.findings import all_vacuous
-from verified_spectral.auditing import verdicts
-from verified_spectral.auditing.parallel import run_all
-from verified_spectral.auditing.result import Audit
-from verified_spectral.auditing.trial import Learner, Outcome, Trial
-from verified_spectral.checker import Claims
-from verified_spectral.common.arguments import (
-    DEFAULT_DELTA,
-    DEFAULT_LENGTH,
-    DEFAULT_RUNS,
-    DEFAULT_SECONDS,
-    whole,
+from verified_spectral.auditing import samplers, verdicts
+from verified_spectral.auditing.binomial import LEVEL
+from verified_spectral.auditing.eprocess.process import EProcess
+from verified_spectral.auditing.result import (
+    Audit,
+    Fault,
+    Test,
+    details_of,
+    with_details,
+    with_notices,
 )
-from verified_spectral.common.errors import InputError
-from verified_spectral.core.basis import Basis, block_of
-from verified_spectral.core.matrices import FloatArray
-from verified_spectral.numerics.samplers import Seed
-from verified_spectral.scenarios import Data, Scenario, scenario_of
+from verified_spectral.auditing.setup import EPROCESS, HANKEL, LONG_RUN, Setup
+from verified_spectral.auditing.trial import Outcome, Trial
+from verified_spectral.common.errors import Inapplicable, InputError
+from verified_spectral.common.numbers import directed_float
+from verified_spectral.common.wording import counted
+from verified_spectral.core.basis import block_of
+from verified_spectral.core.weighted import origin_of
+from verified_spectral.numerics.forward import log_of
+from verified_spectral.numerics.trajectories import reporting
+from verified_spectral.scenarios import Data
 
-MOST_RUNS = 1_000_000
-MOST_WINDOWS = 10**11
-
-
-@dataclass(frozen=True, kw_only=True)
-class Request:
-    """The arguments of `audit`, and two that only the command line needs."""
-
-    model: object
-    basis: Basis | None = None
-    length: int | None = None
-    delta: object = DEFAULT_DELTA
-    runs: int = DEFAULT_RUNS
-    seed: int = 0
-    jobs: int = 1
-    scheduler: str | None = None
-    policy: object = None
-    strings: bool = False
-    data: object = None
-    learner: Learner | None = None
-    sampler: Callable[[int, int], Any] | None = None
-    exact: bool = False
-    budget: float = DEFAULT_SECONDS
-    symbols: str = "auto"
-    advance: Callable[[int], None] = lambda done: None
-
-
-@dataclass(frozen=True)
-class Setup:
-    """A request with its model loaded, its data opened and its certificate found."""
-
-    request: Request
-    scenario: Scenario
-    certificate: Certificate
-    data: Data | None
-    # Our estimate from all the data.
-    block: FloatArray | None
-
-    @property
-    def length(self) -> int:
-        return findings_of(self.certificate).query.length
-
-    def outcomes(
-        self, trial: Trial, runs: int, seed: Seed, advance: Callable[[int], None] | None = None
-    ) -> list[Outcome]:
-        """Those of `runs` runs, or the one of the data's beginning."""
-        if self.block is not None and trial.length == self.length:
-            return [trial.of_block(self.block)]
-        if self.data is not None:
-            return [trial.of_block(self.data.block(self.certificate.basis, trial.length))]
-        jobs, scheduler = self.request.jobs, self.request.scheduler
-        return run_all(trial, runs, seed=seed, jobs=jobs, scheduler=scheduler, advance=advance)
-
-
-def prepare(request: Request) -> Setup:
-    scenario = scenario_of(certifiable(request.model), request.policy, strings=request.strings)
-    _require_consistent(request)
-    if request.sampler is not None:
-        scenario = scenario.drawn_by(request.sampler)
-    basis, delta, budget, data, block = request.basis, request.delta, request.budget, None, None
-    if request.data is None:
-        length = DEFAULT_LENGTH if request.length is None else request.length
-        length = whole(length, "length", least=1, most=MOST_WINDOWS)
-    else:
-        # The number of windows depends on the basis, so that is settled first.
-        if basis is None and scenario.shortens:
-            basis = certify_scenario(scenario, None, DEFAULT_LENGTH, delta, budget).basis
-        data = scenario.read(request.data, request.symbols)
-        words = scenario.basis(basis)
-        length, block = data.windows(words), data.block(words)
-    certificate = certify_scenario(scenario, basis, length, delta, budget)
-    return Setup(request, scenario, certificate, data, block)
-
-
-def _require_consistent(request: Request) -> None:
-    whole(request.runs, "runs", least=1, most=MOST_RUNS)
-    if request.data is not None:
-        for name in ("learner", "sampler", "length"):
-            if getattr(request, name) is not None:
-                raise InputError("it does not go with data, which fix it", place=name)
-    for name in ("learner", "sampler"):
-        if not (getattr(request, name) is None or callable(getattr(request, name))):
-            raise InputError("expected a function", place=name)
-    if request.exact and request.learner is None:
-        raise InputError("it needs a learner to compare with ours", place="exact")
+# A notice is given if unknown starts cost the evidence more than this, in nats.
+_COSTLY_STARTS = 25
 
 
 def perform(setup: Setup) -> Audit:
-    request, scenario, certificate = setup.request, setup.scenario, setup.certificate
-    found, basis = findings_of(certificate), certificate.basis
-    if found.derived is None:
-        return Audit(certificate.verdict, certificate, certificate.notices, _reason=found.reason)
-    ours = setup.data is None and request.learner is None
-    rank = _learnable_rank(found.claims, basis) if ours else None
-    trial = Trial(scenario, basis, setup.length, rank, request.learner, request.exact)
-    outcomes = setup.outcomes(trial, request.runs, request.seed, request.advance)
-    if request.exact:
-        return verdicts.judge_exactly(certificate, outcomes)
-    vacuous_from = 0.0 if all_vacuous(found.claims) else scenario.largest_error(trial.target, basis)
+    origin, certificate = origin_of(setup.scenario.model), setup.certificate
+    found = findings_of(certificate)
+    if found.witness and not (origin.learned and EPROCESS in setup.tests):
+        judges = EPROCESS in setup.tests and "closed_classes" in found.witness
+        notices = [
+            *certificate.notices,
+            *["--tests eprocess can still judge such a model."] * judges,
+        ]
+        return with_details(Audit("refuted", certificate, tuple(notices)), reason=found.reason)
     if setup.data is not None:
-        notices, any_start = setup.data.notices, not scenario.strings
-        return verdicts.judge_data(certificate, outcomes[0], notices, any_start, vacuous_from)
-    audit = verdicts.judge_runs(certificate, outcomes, scenario.any_start, vacuous_from)
-    if ours and rank is None and not scenario.strings:
-        notice = "The block's rank is too low to learn from, so the Hankel block alone is judged."
-        return replace(audit, notices=(*audit.notices, notice))
+        audit = _audit_data(setup, setup.data)
+    elif EPROCESS in setup.tests:
+        audit = _audit_sampler(setup)
+    else:
+        audit = _audit_runs(setup)
+    if origin.fitted:
+        audit = with_notices(
+            audit,
+            "The model was itself learned, and the audit takes it as exact. Enough new data will "
+            "show its sampling error as a fault, and its own training data pass too easily.",
+        )
     return audit
 
 
-def _learnable_rank(claims: Claims, basis: Basis) -> int | None:
+def _audit_runs(setup: Setup) -> Audit:
+    """Our own pipeline, a learner, or a sampler under the Hankel test alone."""
+    request, certificate = setup.request, setup.certificate
+    found, basis = findings_of(certificate), certificate.basis
+    if found.derived is None:
+        return _untested(setup, found.reason)
     usable = () in block_of(basis).inner_prefixes and () in basis.suffixes
-    return claims.rank if usable and claims.rank_length is not None else None
+    learns = request.learner is None and usable and found.claims.rank_length is not None
+    trial = setup.trial(setup.length, found.claims.rank if learns else None)
+    outcomes = setup.run(trial, request.runs, request.seed, advance=request.advance)
+    if request.exact:
+        return verdicts.judge_exactly(certificate, outcomes)
+    if setup.tests == (LONG_RUN,) and outcomes[0].excess_loss is None:
+        raise InputError(f"the test {LONG_RUN} needs an automaton, not an array", place="learner")
+    audit = _judge_runs(setup, trial, outcomes, LEVEL)
+    if request.learner is None and not learns and not setup.scenario.strings:
+        return with_notices(
+            audit, "The block's rank is too low to learn from, so the Hankel block alone is judged."
+        )
+    radius = audit.radius if audit.judged == LONG_RUN and not setup.scenario.strings else None
+    if radius and audit.verdict == "passed" and 1e-9 < trial.standard.orderless_error() <= radius:
+        return with_notices(
+            audit,
+            "At this length and basis, a learner that ignores the order of symbols would pass too. "
+            "Use longer runs, and see the excess loss.",
+        )
+    return audit
+
+
+def _judge_runs(setup: Setup, trial: Trial, outcomes: Sequence[Outcome], level: fmpq) -> Audit:
+    limits = verdicts.Limits(setup.any_start, _vacuous_from(setup, trial))
+    return verdicts.judge_runs(setup.certificate, outcomes, limits, int(setup.request.runs), level)
+
+
+def _vacuous_from(setup: Setup, trial: Trial) -> float:
+    if all_vacuous(findings_of(setup.certificate).claims):
+        return 0.0
+    return setup.scenario.largest_error(trial.target, setup.certificate.basis)
+
+
+def _untested(setup: Setup, reason: str | None) -> Audit:
+    """The Hankel test, where it was not asked for or cannot be made."""
+    tests = (Test(HANKEL, "undecided", 0.0),) * (setup.tests != (EPROCESS,))
+    certificate = setup.certificate
+    audit = Audit("undecided", certificate, certificate.notices, tests=tests)
+    return with_details(audit, reason=reason if tests else None)
+
+
+def _has_radius(setup: Setup) -> bool:
+    return verdicts.radius_of(findings_of(setup.certificate).claims, setup.any_start) is not None
+
+
+def _audit_data(setup: Setup, data: Data) -> Audit:
+    found, refusal = findings_of(setup.certificate), None
+    audit = _untested(setup, found.reason or "No certified radius holds for these data.")
+    if _has_radius(setup) or (found.derived and EPROCESS not in setup.tests):
+        try:
+            block, trial = data.block(setup.certificate.basis), setup.trial(setup.length)
+            limits = verdicts.Limits(setup.any_start, _vacuous_from(setup, trial))
+            audit = verdicts.judge_data(setup.certificate, trial.of_block(block), limits)
+        except InputError as error:
+            if EPROCESS not in setup.tests:
+                raise
+            audit, refusal = _untested(setup, f"{error}."), error
+    audit = with_details(with_notices(audit, *data.notices), subject=data.extent, runs=1)
+    if EPROCESS not in setup.tests:
+        return audit
+    if audit.verdict == "undecided":
+        # It could not have failed, so it needs no share.
+        audit = replace(audit, tests=_untested(setup, None).tests)
+    # The shares depend on the model and on the form of the data, never on their symbols.
+    faulty = refusal is not None and not isinstance(refusal, Inapplicable)
+    level = setup.delta / (2 if faulty or audit.verdict != "undecided" else 1)
+    process = _process(setup, level)
+    if isinstance(process, str):
+        return _joined(audit, Test(EPROCESS, "undecided", 0.0), process)
+    for chunks in data.sequences():
+        burn_in = 1 if setup.any_start else None
+        process.add_sequence(reporting(chunks, setup.request.advance), burn_in=burn_in)
+    audit = _with_evidence(setup, audit, process, level, data.place)
+    # A step that the model or its policy rules out is a violation, and any other misfit an error.
+    if refusal and faulty and audit.verdict != "violated":
+        raise refusal
+    return replace(audit, violations=int(audit.verdict == "violated"))
+
+
+def _audit_sampler(setup: Setup) -> Audit:
+    request, scenario, basis = setup.request, setup.scenario, setup.certificate.basis
+    trial = setup.trial(setup.length) if _has_radius(setup) else None
+    level, runs = LEVEL / (2 if trial else 1), int(request.runs)
+    process = _process(setup, level)
+    if isinstance(process, str):
+        return _joined(_audit_runs(setup), Test(EPROCESS, "undecided", 0.0), process)
+
+    def runner(draw: samplers.Draw, first: int, last: int) -> list[samplers.Run]:
+        return setup.run(draw, last, request.seed, first=first)
+
+    test = samplers.SamplerTest(process, runner, from_start=request.from_start)
+    draw = samplers.Draw(scenario, basis, scenario.sample_size(setup.length, basis), trial)
+    test.read(draw, 0, runs)
+    made, subject = test.runs, f"{counted(test.runs, 'run')} of {counted(draw.size, 'symbol')}"
+    if request.from_start:
+        test.read(samplers.Draw(scenario, basis, samplers.SHORT_LENGTH), runs, samplers.SHORT_RUNS)
+        subject += f", and {test.runs - made:,} of {samplers.SHORT_LENGTH}" * (test.runs > made)
+    audit = _untested(setup, findings_of(setup.certificate).reason or "No certified radius holds.")
+    if trial:
+        audit = _judge_runs(setup, trial, test.outcomes, level)
+    if process.alarm is None and not test.is_reproducible(draw):
+        audit = with_notices(
+            audit,
+            "The sampler does not follow its seed: one seed gave two different runs. Its law is "
+            "tested all the same, but this audit cannot be repeated.",
+        )
+    audit = with_details(audit, subject=subject, runs=made)
+    return _with_evidence(setup, audit, process, level, test.place)
+
+
+def _process(setup: Setup, level: fmpq) -> EProcess | str:
+    """The e-process at this false-alarm rate, or why there is none."""
+    try:
+        return EProcess(setup.scenario.process(), -log_of(level))
+    except Inapplicable as error:
+        return f"{error}."
+
+
+def _with_evidence(
+    setup: Setup, audit: Audit, process: EProcess, level: fmpq, place: Callable[[int, int], str]
+) -> Audit:
+    evidence = process.evidence()
+    faults = tuple(
+        Fault(f.kind, f.event, place(f.first, f.last), f.observed, f.expected)
+        for f in evidence.findings
+    )
+    audit = with_details(audit, faults=faults, evidence=evidence)
+    if origin_of(setup.scenario.model).learned and setup.any_start:
+        audit = with_notices(
+            audit,
+            "Learned predictions are tested as `score` repairs them, from the model's own start.",
+        )
+    if evidence.alarm is None and evidence.start_cost > _COSTLY_STARTS:
+        audit = with_notices(
+            audit,
+            f"Allowing for unknown starts cost {evidence.start_cost:,.0f} nats of evidence, which "
+            "can hide a fault. Longer sequences cost less, and --from-start nothing.",
+        )
+    verdict = "violated" if evidence.alarm else "passed" if process.could_alarm else "undecided"
+    test = Test(EPROCESS, verdict, directed_float(level, True) or 0.0)
+    return _joined(audit, test, "The data are too short for any bet to win.")
+
+
+def _joined(audit: Audit, test: Test, reason: str) -> Audit:
+    """Adds the e-process to the Hankel test. `reason` is why it is undecided, if it is."""
+    if audit.verdict == "passed" and audit.detectable_error is None:
+        audit = replace(audit, tests=(replace(audit.tests[0], verdict="undecided"),))
+    tests = (*audit.tests, test)
+    verdict = min((t.verdict for t in tests), key=["violated", "passed", "undecided"].index)
+    reasons = [*filter(None, [details_of(audit).reason]), *[reason] * (test.verdict == "undecided")]
+    if verdict != "undecided":
+        audit = with_notices(audit, *(f"One test is undecided. {text}" for text in reasons))
+    rate = sum(t.false_alarm_rate for t in tests)
+    why = " ".join(reasons) if verdict == "undecided" else None
+    return with_details(
+        replace(audit, verdict=verdict, tests=tests, false_alarm_rate=rate), reason=why
+    )

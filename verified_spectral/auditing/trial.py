@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from verified_spectral.auditing.learners import Standard
 from verified_spectral.auditing.result import Deviation
 from verified_spectral.automata import Automaton, Basis
 from verified_spectral.automata.environment import Environment
@@ -14,6 +15,7 @@ from verified_spectral.checker.inputs.model import Word
 from verified_spectral.common.errors import InputError
 from verified_spectral.core.matrices import FloatArray
 from verified_spectral.core.words import words_up_to
+from verified_spectral.formats import load
 from verified_spectral.learning.spectral import factorise
 from verified_spectral.numerics.samplers import Seed
 from verified_spectral.numerics.weights import Weights
@@ -35,10 +37,15 @@ class Outcome:
     block_error: float | None = None
     prediction_error: float | None = None
     states: int | None = None
+    # If the block is a returned automaton's own, that automaton's excess loss.
+    excess_loss: float | None = None
 
 
 class Trial:
-    """Ours, at `rank` if there is one; or the user's `learner`, compared `exact`ly or not."""
+    """Ours, at `rank` if there is one; or the user's `learner`, compared `exact`ly or not.
+
+    A returned automaton is judged by its `long_run` block, or else on the words of two symbols.
+    """
 
     def __init__(
         self,
@@ -48,9 +55,11 @@ class Trial:
         rank: int | None = None,
         learner: Learner | None = None,
         exact: bool = False,
+        long_run: bool = False,
     ) -> None:
         self._scenario, self._basis, self.length = scenario, basis, length
         self._rank, self._learner, self._exact = rank, learner, exact
+        self._long_run, self.standard = long_run, Standard(scenario, basis)
         self.target = scenario.target(basis, length)
         self._short_words: list[Word] = []
         if (rank or learner) and len(basis.alphabet) ** PREDICTED_LENGTH <= _MOST_PREDICTED_WORDS:
@@ -64,12 +73,16 @@ class Trial:
         data = scenario.sample(scenario.sample_size(self.length, basis), seed)
         reference = scenario.estimate(data, basis) if self._exact else None
         learned = _called(self._learner, data, basis)
-        if isinstance(learned, Automaton | Environment) and not self._exact:
-            if learned.alphabet != self._basis.alphabet:
-                cause = "its automaton's alphabet is not the basis's; pass the basis on to `learn`"
-                raise InputError(cause, place="learner")
-            return self._of_weights(Weights.of(learned))
-        return self.of_block(_as_block(learned, self._basis), reference)
+        # An estimator of hmmlearn is a model too.
+        model = load(learned) if hasattr(learned, "transmat_") else learned
+        if self._exact or not isinstance(model, Automaton | Environment):
+            return self.of_block(_as_block(learned, basis), reference)
+        if not self._long_run:
+            return self._of_weights(self.standard.weights_of(model))
+        block, loss = self.standard.measure(model, seed)
+        # The radius is about the mean of this run's windows, which the start still affects.
+        outcomes = self.of_block(block, self.standard.block), self.of_block(block)
+        return replace(min(outcomes, key=lambda o: o.block_error or 0.0), excess_loss=loss)
 
     def _ours(self, block: FloatArray) -> Outcome:
         outcome = self.of_block(block)

@@ -1,13 +1,14 @@
 """From the outcomes of the runs, and a certificate, to a verdict."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
+from flint import fmpq
 
 from verified_spectral.api.certificate import Certificate, as_float, findings_of
 from verified_spectral.auditing.binomial import least_violations, tails
-from verified_spectral.auditing.result import Audit
+from verified_spectral.auditing.result import Audit, Test, with_details
 from verified_spectral.auditing.trial import PREDICTED_LENGTH, Outcome
 from verified_spectral.checker import Claims
 from verified_spectral.common.errors import InputError
@@ -23,6 +24,18 @@ _NO_PREDICTION_RADIUS = (
 )
 
 
+@dataclass(frozen=True)
+class Limits:
+    # Whether the data may start in any state.
+    any_start: bool
+    # No data could exceed a radius of this size.
+    vacuous_from: float
+
+
+def radius_of(claims: Claims, any_start: bool) -> float | None:
+    return as_float(claims.any_start_radius if any_start else claims.radius["best"])
+
+
 def prediction_radius(claims: Claims) -> float | None:
     radii = claims.prediction_radius
     if radii is None:
@@ -33,19 +46,28 @@ def prediction_radius(claims: Claims) -> float | None:
 
 
 def judge_runs(
-    certificate: Certificate, outcomes: Sequence[Outcome], any_start: bool, vacuous_from: float
+    certificate: Certificate, outcomes: Sequence[Outcome], limits: Limits, runs: int, level: fmpq
 ) -> Audit:
-    """One event of probability 1 − δ gives both the radius and the bound on predictions."""
-    found = findings_of(certificate)
+    """The binomial test at `level`, on the first of `runs` runs or on all.
+
+    One event of probability 1 − δ gives both the radius and the bound on predictions.
+    """
+    found, vacuous_from = findings_of(certificate), limits.vacuous_from
     claims, rank = found.claims, found.claims.rank or 0
-    radius = as_float(claims.any_start_radius if any_start else claims.radius["best"])
-    word_radius = None if any_start else prediction_radius(claims)
+    radius = radius_of(claims, limits.any_start)
+    word_radius = None if limits.any_start else prediction_radius(claims)
+    losses = [o.excess_loss for o in outcomes if o.excess_loss is not None]
     blocks = tuple(o.block_error for o in outcomes if o.block_error is not None)
     words = tuple(o.prediction_error for o in outcomes if o.prediction_error is not None)
-    if 0 < len(blocks) < len(outcomes):
+    if any(0 < len(kind) < len(outcomes) for kind in (blocks, losses)):
         raise InputError("it returned arrays in some runs and automata in others", place="learner")
     audit = Audit("undecided", certificate, certificate.notices)
-    if blocks:
+    if losses:
+        # The truth is within the radius of the data's block, so a model that fits the data as
+        # well is within twice the radius of the truth.
+        radius, word_radius, loss = radius and 2 * radius, None, float(np.mean(losses))
+        audit = replace(audit, judged="long-run", radius=radius, errors=blocks, excess_loss=loss)
+    elif blocks:
         audit = replace(
             audit,
             radius=radius,
@@ -58,7 +80,7 @@ def judge_runs(
         vacuous_from = 1.0
     audit = replace(audit, deviations=outcomes[int(np.argmax(audit.errors))].deviations)
     if audit.radius is None:
-        return replace(audit, _reason=_NO_RADIUS if blocks else _NO_PREDICTION_RADIUS)
+        return _concluded(audit, "undecided", _NO_RADIUS if blocks else _NO_PREDICTION_RADIUS)
 
     def too_few_states(outcome: Outcome) -> bool:
         # Under a bound on predictions the data show the rank, so a learner must reach it.
@@ -77,9 +99,9 @@ def judge_runs(
         )
     if blocks and words and word_radius is None:
         notices.append(f"{_NO_PREDICTION_RADIUS} The Hankel block alone is judged.")
-    tail = tails(len(outcomes), found.query.delta)
-    violations, needed = sum(map(violates, outcomes)), least_violations(tail)
-    if needed > len(outcomes):
+    tail = tails(runs, found.query.delta)
+    violations, needed = sum(map(violates, outcomes)), least_violations(tail, level)
+    if needed > runs:
         notices.append("With so few runs no number of violations is significant; use more.")
     audit = replace(
         audit,
@@ -87,15 +109,17 @@ def judge_runs(
         violations=violations,
         p_value=directed_float(tail[violations], True),
         false_alarm_rate=directed_float(tail[needed], True),
-        detectable_error=2 * audit.radius if needed <= len(outcomes) else None,
+        detectable_error=2 * audit.radius if needed <= runs else None,
     )
-    return _concluded(audit, violations >= needed, vacuous_from)
+    if violations < needed and len(outcomes) < runs:
+        return _concluded(audit, "undecided", None)
+    return _judged(audit, violations >= needed, vacuous_from)
 
 
 def judge_exactly(certificate: Certificate, outcomes: Sequence[Outcome]) -> Audit:
     errors = tuple(outcome.block_error or 0.0 for outcome in outcomes)
     violations = sum(error > EXACT_TOLERANCE for error in errors)
-    return Audit(
+    audit = Audit(
         "violated" if violations else "passed",
         certificate,
         certificate.notices,
@@ -107,41 +131,39 @@ def judge_exactly(certificate: Certificate, outcomes: Sequence[Outcome]) -> Audi
         detectable_error=EXACT_TOLERANCE,
         deviations=outcomes[int(np.argmax(errors))].deviations,
     )
+    return _concluded(audit, audit.verdict, None)
 
 
-def judge_data(
-    certificate: Certificate,
-    outcome: Outcome,
-    notices: Sequence[str],
-    any_start: bool,
-    vacuous_from: float,
-) -> Audit:
-    found = findings_of(certificate)
-    radius = as_float(found.claims.any_start_radius if any_start else found.claims.radius["best"])
-    error = outcome.block_error or 0.0
+def judge_data(certificate: Certificate, outcome: Outcome, limits: Limits) -> Audit:
+    found, error = findings_of(certificate), outcome.block_error or 0.0
+    radius = radius_of(found.claims, limits.any_start)
     audit = Audit(
         "undecided",
         certificate,
-        (*certificate.notices, *notices),
+        certificate.notices,
         radius=radius,
         errors=(error,),
         deviations=outcome.deviations,
     )
     if radius is None:
-        return replace(audit, _reason="No certified radius holds from every start state.")
+        return _concluded(audit, "undecided", "No certified radius holds from every start state.")
     audit = replace(
         audit,
         violations=int(error > radius),
         false_alarm_rate=directed_float(found.query.delta, True),
         detectable_error=2 * radius,
     )
-    return _concluded(audit, error > radius, vacuous_from)
+    return _judged(audit, error > radius, limits.vacuous_from)
 
 
-def _concluded(audit: Audit, violated: bool, vacuous_from: float) -> Audit:
-    if violated:
-        return replace(audit, verdict="violated")
-    if audit.radius is None or audit.radius >= vacuous_from:
+def _judged(audit: Audit, violated: bool, vacuous_from: float) -> Audit:
+    if not violated and (audit.radius is None or audit.radius >= vacuous_from):
         reason = "The radius is vacuous: no data could exceed it. Use a longer trajectory."
-        return replace(audit, _reason=reason)
-    return replace(audit, verdict="passed")
+        return _concluded(audit, "undecided", reason)
+    return _concluded(audit, "violated" if violated else "passed", None)
+
+
+def _concluded(audit: Audit, verdict: str, reason: str | None) -> Audit:
+    name = "long-run" if audit.judged == "long-run" else "hankel"
+    test = Test(name, verdict, audit.false_alarm_rate or 0.0)
+    return with_details(replace(audit, verdict=verdict, tests=(test,)), reason=reason)

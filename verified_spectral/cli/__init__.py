@@ -13,7 +13,7 @@ _COMMANDS = {
     "simulate": "Draw a trajectory from a model.",
     "learn": "Learn an automaton from a trajectory.",
     "score": "Give the log-likelihood of data under a model.",
-    "audit": "Set a learner, or data, against the certified radius.",
+    "audit": "Test data, or a learner, against a model.",
     "compare": "Decide whether two models are the same process.",
     "invite": "Fit, score, simulate and audit the censored random walk.",
 }

@@ -42,16 +42,21 @@ _LEAST_REPORT_SECONDS = 60
 @click.argument("model")
 @policy_options
 @options.basis_options
+@options.complete_basis_option
 @options.length_option
 @options.delta_option
 @click.option("--runs", type=options.COUNT, default=DEFAULT_RUNS, show_default=True, help="Runs.")
 @options.seed_option
 @click.option("--jobs", type=int, default=1, show_default=True, help="Processes; -1 is one a core.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
-@click.option("--data", metavar="FILE", help="Test whether MODEL could have produced these data.")
+@click.option("--data", metavar="FILE", help="Test these data against MODEL.")
 @options.symbols_option
 @click.option("--learner", metavar="MODULE:FUNCTION", help="Audit function(trajectory, basis).")
 @click.option("--exact", is_flag=True, help="The learner's block must equal ours, run by run.")
+@click.option(
+    "--tests", metavar="NAME,…", help="Of hankel, eprocess, long-run; by default all that apply."
+)
+@click.option("--from-start", is_flag=True, help="The data must start as MODEL does, not anywhere.")
 @options.strings_option
 @options.strict_option
 @options.budget_option
@@ -72,7 +77,7 @@ def command(
     as_json: bool,
     **settings: Any,
 ) -> Exit:
-    """Certify MODEL, simulate it, learn from each run, and set the errors against the radius.
+    """Test data or a learner against MODEL; with neither, our own pipeline.
 
     MODEL is a file or the name of an embedded example.
     """
@@ -80,7 +85,8 @@ def command(
     require_writable(report, inputs=[model, *given.values(), *basis.files])
 
     from verified_spectral.auditing.result import audit_sentence, audit_tables  # loads numba
-    from verified_spectral.auditing.run import Request, perform, prepare
+    from verified_spectral.auditing.run import perform
+    from verified_spectral.auditing.setup import Request, prepare
     from verified_spectral.scenarios import scenario_of
 
     started = time.monotonic()
@@ -107,7 +113,8 @@ def command(
         with _diverted_output(), progress("Reporting", page_steps(setup)) as step:
             page = audit_page(audit, setup, name=model, given=inputs, seconds=seconds, advance=step)
         write_text(report, page)
-    print_notices([f"The basis has {describe(audit.certificate.basis)}.", *audit.notices])
+    about = [f"The basis has {describe(audit.certificate.basis)}."] * bool(audit.errors)
+    print_notices([*about, *audit.notices])
     if as_json:
         print_json(audit.summary())
     else:

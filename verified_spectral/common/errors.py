@@ -12,4 +12,8 @@ class InputError(ValueError):
 
     def in_file(self, file: object) -> "InputError":
         """The same error, naming `file` unless it names one already."""
-        return InputError(self.cause, file=self.file or file, place=self.place)
+        return type(self)(self.cause, file=self.file or file, place=self.place)
+
+
+class Inapplicable(InputError):
+    """One test of an audit cannot judge this input, though another may."""

@@ -9,6 +9,9 @@ from verified_spectral.checker.inputs.model import Model
 
 W = TypeVar("W", bound="Weighted")
 
+# The description of a model that `learn` refined until its weights are probabilities.
+FITTED = "Learned from data."
+
 
 @dataclass(frozen=True)
 class Origin:
@@ -28,6 +31,11 @@ class Origin:
     def learned(self) -> bool:
         """Whether the weights are estimates, which sum to 1 only approximately."""
         return bool(self.annotations.get("learned"))
+
+    @property
+    def fitted(self) -> bool:
+        """Whether it came from data, with exact sums or not."""
+        return self.learned or self.annotations.get("description") == FITTED
 
 
 class Weighted:

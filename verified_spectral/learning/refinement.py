@@ -15,6 +15,7 @@ from verified_spectral.automata.automaton import Automaton, automaton_of
 from verified_spectral.checker.inputs.model import Model
 from verified_spectral.common.compiled import compiled
 from verified_spectral.core.matrices import FloatArray, decimal_law
+from verified_spectral.core.weighted import FITTED, Origin
 from verified_spectral.numerics.filtering import Filter, repaired_states
 from verified_spectral.numerics.trajectories import IndexArray
 from verified_spectral.numerics.weights import Weights
@@ -176,4 +177,4 @@ def probabilistic_automaton(weights: Weights, alphabet: tuple[str, ...], end: in
             matrix.update(((source, target), edge) for target, edge in enumerate(edges))
     end_symbol = alphabet[end] if end >= 0 else None
     model = Model(alphabet, tuple(initial), (fmpq(1),) * states, matrices, end_symbol)
-    return automaton_of(model)
+    return automaton_of(model, Origin(annotations={"description": FITTED}))

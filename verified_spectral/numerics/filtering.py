@@ -193,6 +193,22 @@ def repaired_states(model: Filter, symbols: IndexArray, end: int) -> FloatArray:
     return states
 
 
+@compiled(reorder_sums=True)
+def repaired_forecasts(
+    model: Filter, state: FloatArray, symbols: IndexArray, end: int, rows: FloatArray
+) -> None:
+    """Fills each row with the law of one symbol, as in `repaired_chances`."""
+    initial, columns, emissions, resting, frequencies = model
+    scratch = np.empty(len(state))
+    for position, row in enumerate(rows):
+        symbol = symbols[position]
+        mass, _ = _predict_repaired(emissions, resting, frequencies, state, row)
+        _advance(columns, symbol, row[symbol], state, scratch)
+        if symbol == end:
+            state[:] = initial
+        row /= mass
+
+
 def repaired_draws(
     model: Filter, state: FloatArray, uniforms: FloatArray, end: int, symbols: IndexArray
 ) -> None:

@@ -1,8 +1,8 @@
 """What an audit's result rests on, in words."""
 
 from verified_spectral.api.certificate import document_of, findings_of
-from verified_spectral.auditing.result import Audit
-from verified_spectral.auditing.run import Setup
+from verified_spectral.auditing.result import Audit, details_of
+from verified_spectral.auditing.setup import Setup
 
 # By their ids in the ledger, which holds the statements and the verdicts.
 THEOREMS = {
@@ -13,6 +13,7 @@ THEOREMS = {
     "project.cones": "An accepted cone shows that the model is stochastic, and how it mixes",
     "project.controlled.martingale": "The radii hold for windows weighted by their actions",
     "project.controlled.variance": "The variance radius holds for weighted windows",
+    "project.eprocess": "Bets against the predictions rarely win much, from any start",
     "project.martingale": "The martingale radius",
     "project.mixing": "Σμ and (C, θ) follow from bounds on finitely many μ_k",
     "project.moment": "The moment radius",
@@ -38,18 +39,27 @@ _RUNS = (
 
 
 def theorem_rows(audit: Audit) -> list[list[str]]:
-    return [
-        [name, THEOREMS.get(name, "")]
-        for name in findings_of(audit.certificate).claims.assumes.names
-    ]
+    names = findings_of(audit.certificate).claims.assumes.names
+    names += ("project.eprocess",) * (details_of(audit).evidence is not None)
+    return [[name, THEOREMS.get(name, "")] for name in names]
 
 
 def premises(audit: Audit, setup: Setup) -> list[str]:
-    certificate = audit.certificate
-    if certificate.verdict == "refuted":
+    if audit.verdict == "refuted":
         return ["Only that the model was read as you meant it: the refutation is exact."]
-    if certificate.verdict == "undecided":
-        return ["Nothing is claimed. Undecided does not mean that the model is wrong."]
+    lines = _radius_premises(audit, setup) if audit.errors else []
+    if details_of(audit).evidence is not None:
+        start = "any state" if setup.any_start else "the model's own start"
+        lines.insert(
+            0,
+            f"The e-process takes the model as exact, and each sequence as starting in {start}. It "
+            "is computed in floating point. Passing shows only that none of its bets won.",
+        )
+    return lines or ["Nothing is claimed. Undecided does not mean that the model is wrong."]
+
+
+def _radius_premises(audit: Audit, setup: Setup) -> list[str]:
+    certificate = audit.certificate
     if audit.judged == "exact":
         return [
             "Our own block is right. Each run compares yours with it in floating point, on the "
@@ -58,13 +68,13 @@ def premises(audit: Audit, setup: Setup) -> list[str]:
         ]
     lines = [*setup.scenario.premises, "The basis was chosen before the data were seen."]
     if not setup.scenario.strings:
-        lines.insert(0, _RUNS if setup.data is None else _DATA)
+        lines.insert(0, _DATA if setup.any_start else _RUNS)
     if document_of(certificate)["repaired"]:
         lines.append("Some rows were scaled to sum to 1. The result is about the scaled model.")
     if setup.data is None:
         lines.append("Passing is a statistical test: it finds no bias much below the radius.")
     else:
-        lines.append("Passing shows only that the frequencies of the basis's words fit the model.")
+        lines.append("The Hankel test shows only that the frequencies of the basis's words fit.")
     return [
         *lines,
         "The radii and the mixing bounds are certified, by exact and outward-rounded arithmetic. "

@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from verified_spectral.api.certificate import findings_of
 from verified_spectral.auditing.result import Audit, audit_sentence, result_table
-from verified_spectral.auditing.run import Setup
+from verified_spectral.auditing.setup import Setup
 from verified_spectral.common.numbers import directed_text
 from verified_spectral.common.wording import counted
 from verified_spectral.core.basis import describe
@@ -14,6 +13,7 @@ from verified_spectral.report.page import render_page
 from verified_spectral.report.sections import Content
 
 _TITLES = {
+    "evidence": "Evidence along the data",
     "errors": "Errors against the radii",
     "words": "Words that deviate most",
     "mixing": "Mixing",
@@ -48,7 +48,7 @@ def audit_page(
         *given,
         ("length t", counted(setup.length, setup.scenario.unit)),
         ("basis", describe(certificate.basis)),
-        ("δ", directed_text(findings_of(certificate).query.delta, True)),
+        ("δ", directed_text(setup.delta, True)),
         *([("runs", f"{audit.runs:,}")] if audit.runs and request.data is None else []),
         *([("seed", str(request.seed))] if request.data is None else []),
     ]
@@ -71,10 +71,20 @@ def _contents(
     audit: Audit, setup: Setup, seconds: float, advance: Callable[[int], None]
 ) -> Iterator[Content]:
     """In the order of `_TITLES`."""
-    if audit.certificate.verdict != "certified":
-        for missing in ("no errors were measured", "no words were compared", "no mixing is known"):
-            yield Content(f"The model has no certificate, so {missing}.")
-        yield Content("The model has no certificate, so there is no noise level to compare with.")
+    yield sections.evidence_content(audit)
+    if not audit.errors:
+        why = (
+            "No radius applies"
+            if audit.certificate.verdict == "certified"
+            else "The model has no certificate"
+        )
+        for missing in (
+            "errors were measured",
+            "words were compared",
+            "mixing is shown",
+            "noise level is known",
+        ):
+            yield Content(f"{why}, so no {missing}.")
         return
     if audit.judged == "exact":
         yield Content("An exact comparison uses no radius, so no shorter lengths were run.")

@@ -9,8 +9,7 @@ import numpy as np
 
 from verified_spectral.api.certificate import as_float, document_of, findings_of
 from verified_spectral.auditing.result import Audit
-from verified_spectral.auditing.run import Setup
-from verified_spectral.auditing.trial import Trial
+from verified_spectral.auditing.setup import Setup
 from verified_spectral.auditing.verdicts import prediction_radius
 from verified_spectral.checker import Derived, Node, TooMuchWork, Upper, derive
 from verified_spectral.checker.claims import upper_claim
@@ -76,9 +75,14 @@ def measure_growth(
 
 
 def _errors(audit: Audit, setup: Setup, length: int) -> list[float]:
-    trial = Trial(setup.scenario, audit.certificate.basis, length, learner=setup.request.learner)
-    outcomes = setup.outcomes(trial, min(audit.runs, _MOST_RUNS), fresh_seed(setup, length))
-    errors = [o.block_error if audit.judged == "hankel" else o.prediction_error for o in outcomes]
+    trial = setup.trial(length)
+    if setup.data is not None:
+        outcomes = [trial.of_block(setup.data.block(audit.certificate.basis, length))]
+    else:
+        outcomes = setup.run(trial, min(audit.runs, _MOST_RUNS), fresh_seed(setup, length))
+    errors = [
+        o.prediction_error if audit.judged == "predictions" else o.block_error for o in outcomes
+    ]
     if None in errors:
         raise InputError("it returned another kind of result", place="learner")
     return [error for error in errors if error is not None]
@@ -86,12 +90,16 @@ def _errors(audit: Audit, setup: Setup, length: int) -> list[float]:
 
 def _radii(audit: Audit, setup: Setup, derived: Derived, length: int) -> dict[str, float]:
     """Witnesses hold at any length, so the checker alone gives these, with no search."""
+    if audit.radius is None and audit.judged != "predictions":
+        return {}
     if audit.judged == "predictions":
         document = document_of(audit.certificate)
         query = document["query"] | {"length": length}
         again = derive(Node(document["model"]), Node(query), Node(document["witnesses"]))
         radii = {"predictions": prediction_radius(again.claims)}
-    elif setup.data is not None and not setup.scenario.strings:
+    elif audit.judged == "long-run":
+        radii = {"twice the radius": as_float(Upper(2 * min(derived.radii(length).values())))}
+    elif setup.any_start:
         radii = {"any start": as_float(upper_claim(derived.any_start_radius(length)))}
     else:
         radii = {name: as_float(Upper(radius)) for name, radius in derived.radii(length).items()}

@@ -1,4 +1,4 @@
-"""The three plots of an audit."""
+"""The plots of an audit."""
 
 import math
 from collections.abc import Sequence
@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
+from verified_spectral.auditing.eprocess.process import Evidence
 from verified_spectral.auditing.result import quantile
 from verified_spectral.checker.mixing.rates import Mixing
 from verified_spectral.core.matrices import FloatArray, to_float
@@ -22,6 +23,7 @@ _RADII = {
     "moment": ("moment", GREEN, "o"),
     "theorem4": ("Theorem 4", GREEN, "o"),
     "any start": ("radius from any start", GREEN, "o"),
+    "twice the radius": ("twice the radius", GREEN, "o"),
     "predictions": ("bound on predictions", GREEN, "o"),
 }
 # A log axis shows values between these, and the rest are drawn at its ends.
@@ -29,6 +31,26 @@ _LEAST, _GREATEST = 1e-16, 1e100
 # The mixing plot ends where both bounds are below this.
 _MIXED = 1e-4
 _MOST_MARKS = 50
+
+
+def evidence_plot(evidence: Evidence) -> str:
+    steps, values = np.array(evidence.curve).T
+    finite = np.isfinite(values)
+
+    def draw(axes: Axes) -> None:
+        axes.plot(steps[finite], values[finite], color=BLUE, marker=".", label="evidence")
+        axes.axhline(evidence.threshold, color=RED, label="decisive")
+        if evidence.alarm is not None:
+            axes.axvline(evidence.alarm, color=RED, linestyle=":", label="alarm")
+        # Linear near the line and logarithmic beyond, since a plain fault wins thousands of nats.
+        axes.set_yscale("symlog", linthresh=10 ** math.ceil(math.log10(1 + evidence.threshold)))
+        axes.set(
+            xlabel="symbols read", ylabel="evidence, in nats", xlim=(0, 1.03 * max(steps[-1], 1))
+        )
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.10g}"))
+
+    return drawing.svg(draw, "The evidence against the model, along the data", height=2.9)
 
 
 def growth_plot(points: Sequence[Point], *, measure: str, unit: str, height: float = 3.6) -> str:

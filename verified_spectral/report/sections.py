@@ -8,8 +8,15 @@ from markupsafe import Markup
 
 from verified_spectral.api.certificate import findings_of
 from verified_spectral.api.findings import constant_table, radius_table
-from verified_spectral.auditing.result import Audit, deviation_table, rounded_up
-from verified_spectral.auditing.run import Setup
+from verified_spectral.auditing.result import (
+    Audit,
+    details_of,
+    deviation_table,
+    fault_table,
+    rounded_up,
+    verdict_table,
+)
+from verified_spectral.auditing.setup import Setup
 from verified_spectral.common.display import Table
 from verified_spectral.common.numbers import directed_text
 from verified_spectral.common.wording import counted
@@ -31,11 +38,30 @@ class Content:
     plotted: Table | None = None
 
 
+def evidence_content(audit: Audit) -> Content:
+    evidence = details_of(audit).evidence
+    if evidence is None:
+        return Content("The e-process tests data and samplers, and was not run here.")
+    text = (
+        "The logarithm of what bets against the model's predictions have won. On data from the "
+        "model, it ever reaches the line with probability at most "
+        f"{rounded_up(audit.tests[-1].false_alarm_rate)}. The bets test {evidence.scope}."
+    )
+    if evidence.peak == np.inf:
+        text += " An impossible step ends the curve."
+    rows = [[f"{steps:,}", f"{value:,.2f}"] for steps, value in evidence.curve]
+    tables = [fault_table(audit), verdict_table(audit)]
+    plotted = Table(["symbols", "evidence, in nats"], rows)
+    return Content(text, Markup(plots.evidence_plot(evidence)), tables, plotted)
+
+
 def growth_content(audit: Audit, setup: Setup, growth: Growth) -> Content:
     found, points, unit = findings_of(audit.certificate), growth.points, f"{setup.scenario.unit}s"
     names = list(dict.fromkeys(name for point in points for name in point.radii))
     if audit.judged == "predictions":
         measure, text = "largest error of a word", "The error of learned words of 1 or 2 symbols"
+    elif audit.judged == "long-run":
+        measure, text = "error of the learned block", "The error of the learned model's own block"
     else:
         measure, text = "error ‖Ĥ − H̄‖₂", "The Hankel block's error in the spectral norm"
     if setup.data is None:
@@ -103,7 +129,7 @@ def spectrum_content(audit: Audit, setup: Setup) -> Content:
     inner = set(() if scenario.strings else block_of(basis).inner_prefixes)
     rows = [i for i, prefix in enumerate(basis.prefixes) if prefix in inner or not inner]
     target, seed = scenario.target(basis, length), fresh_seed(setup, length)
-    block = scenario.fresh_block(basis, length, seed) if setup.block is None else setup.block
+    block = data.block(basis) if data else scenario.fresh_block(basis, length, seed)
     expected, observed = _singular_values(target[rows]), _singular_values(block[rows])
     radius = audit.radius if data else audit.certificate.radius
     noise = float(np.linalg.norm(block - target, 2))
@@ -140,6 +166,7 @@ def deviation_content(audit: Audit) -> Content:
         return Content("No word deviates at all.")
     what = {
         "hankel": "Entries of the estimated block, against the model's",
+        "long-run": "Entries of the learned model's long-run block, against the true one's",
         "predictions": "Learned probabilities, against the model's",
         "exact": "Entries of the learner's block, against ours",
     }[audit.judged]

@@ -16,7 +16,8 @@ from verified_spectral.formats.data.logs import has_columns, is_log
 from verified_spectral.learning.sample import Sample, sequences_of
 from verified_spectral.scenarios.base import Data, Scenario
 from verified_spectral.scenarios.controlled import Controlled, LogData, LogOptions
-from verified_spectral.scenarios.strings import Strings, StringsData
+from verified_spectral.scenarios.sequences import StringsData
+from verified_spectral.scenarios.strings import Strings
 from verified_spectral.scenarios.trajectory import Trajectory, TrajectoryData
 
 __all__ = ["Data", "LogOptions", "Scenario", "data_of", "scenario_of"]

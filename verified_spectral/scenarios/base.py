@@ -2,8 +2,8 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar
 
 from verified_spectral.automata import Automaton
@@ -14,11 +14,14 @@ from verified_spectral.common.errors import InputError
 from verified_spectral.common.wording import counted
 from verified_spectral.core.basis import Basis, checked_basis
 from verified_spectral.core.matrices import FloatArray
+from verified_spectral.core.weighted import Weighted, origin_of, with_origin
 from verified_spectral.learning.controlled.action_probabilities import Weighting
-from verified_spectral.learning.pipeline import Validation
+from verified_spectral.learning.pipeline import Validation, fit
 from verified_spectral.learning.sample import Sample
 from verified_spectral.numerics.samplers import Seed
 from verified_spectral.numerics.scoring import Scores
+from verified_spectral.numerics.trajectories import IndexArray
+from verified_spectral.numerics.weights import Weights
 from verified_spectral.witnesses.document import Certified
 from verified_spectral.witnesses.learning.complete_basis import (
     Completed,
@@ -38,6 +41,15 @@ class Learned:
     validation: Validation | None = None
     # How the steps of a log were weighted.
     weighting: Weighting | None = None
+
+
+def learned_from(
+    sample: Sample, rank: int | None, basis: Basis | None, advance: Advance
+) -> Learned:
+    found = fit(sample, rank=rank, basis=basis, advance=advance)
+    origin = replace(origin_of(found.automaton), notices=sample.notices)
+    automaton = with_origin(found.automaton, origin)
+    return Learned(automaton, found.basis, found.singular_values, found.validation)
 
 
 @dataclass(frozen=True)
@@ -69,6 +81,10 @@ class Data(ABC):
         """The length t that a radius is about."""
         return self.strings or self.symbols - basis.window + 1
 
+    def place(self, first: int, last: int) -> str:
+        """Where these symbols of `sequences` are, counted from 1."""
+        return f"position {last:,}" if first == last else f"positions {first:,} to {last:,}"
+
     def trajectory(self, place: str) -> Sample:
         """These data, for an option that takes only a plain trajectory."""
         raise InputError(f"it is for one trajectory, not for {self.description}", place=place)
@@ -77,6 +93,10 @@ class Data(ABC):
     @abstractmethod
     def alphabet(self) -> tuple[str, ...]:
         """The symbols, as a basis for these data names them."""
+
+    @abstractmethod
+    def sequences(self) -> Iterator[Iterable[IndexArray]]:
+        """Independent trajectories of the scenario's `process`, each in chunks."""
 
     @abstractmethod
     def block(self, basis: Basis, length: int | None = None) -> FloatArray:
@@ -152,6 +172,18 @@ class Scenario(ABC):
     @abstractmethod
     def expected(self, length: int) -> WordValues:
         """The mean of our estimate of each word."""
+
+    @abstractmethod
+    def process(self) -> Weighted:
+        """The automaton that generates all the data's symbols, one after another."""
+
+    @abstractmethod
+    def symbols_of(self, sample: Any) -> IndexArray:
+        """What `sample` gave, as one trajectory of `process`."""
+
+    @abstractmethod
+    def long_run(self, weights: Weights) -> tuple[Weights, Weights]:
+        """For any model of this kind: what its estimates tend to, and its own `process` by then."""
 
     @abstractmethod
     def sample(self, size: int, seed: Seed) -> Any:

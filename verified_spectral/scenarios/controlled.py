@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
@@ -12,14 +12,14 @@ from flint import fmpq
 from verified_spectral.automata import Automaton
 from verified_spectral.automata.coupling import couple, policy_for
 from verified_spectral.automata.environment import Environment, learned_environment
-from verified_spectral.automata.log import Log, episodes
+from verified_spectral.automata.log import Log, episodes, fault
 from verified_spectral.automata.policy import Policy
 from verified_spectral.checker import Query
 from verified_spectral.common.arguments import whole
-from verified_spectral.common.errors import InputError
+from verified_spectral.common.errors import Inapplicable, InputError
 from verified_spectral.core.basis import Basis
-from verified_spectral.core.matrices import FloatArray
-from verified_spectral.core.weighted import origin_of
+from verified_spectral.core.matrices import FloatArray, float_arrays
+from verified_spectral.core.weighted import Origin, Weighted, holding, model_of, origin_of
 from verified_spectral.formats.data.logs import has_columns, log_from_columns, read_log, write_log
 from verified_spectral.formats.text import naming
 from verified_spectral.learning.controlled.action_probabilities import require_possible, weighting
@@ -31,9 +31,10 @@ from verified_spectral.numerics.filtering import environment_filter, learned_sco
 from verified_spectral.numerics.policy_filter import uniformly_driven
 from verified_spectral.numerics.samplers import Seed
 from verified_spectral.numerics.scoring import Scorer, Scores
-from verified_spectral.numerics.trajectories import in_chunks, reporting
+from verified_spectral.numerics.trajectories import IndexArray, in_chunks, reporting
+from verified_spectral.numerics.weights import Weights
 from verified_spectral.scenarios.base import Advance, Data, Learned, Scenario, Scored, WordValues
-from verified_spectral.scenarios.expectation import WordWeights, average_start
+from verified_spectral.scenarios.expectation import WordWeights, average_start, in_long_run
 from verified_spectral.scenarios.log_sampler import LogSampler
 from verified_spectral.witnesses.document import Certified
 from verified_spectral.witnesses.learning.complete_basis import (
@@ -71,14 +72,22 @@ class LogData(Data):
     def alphabet(self) -> tuple[str, ...]:
         return self._matched[0].alphabet
 
+    def sequences(self) -> Iterator[Iterable[IndexArray]]:
+        log = self._matched[0]
+        return map(in_chunks, np.split(log.symbols, log.breaks))
+
+    def place(self, first: int, last: int) -> str:
+        row = fault(self._given, last - 1, "").place
+        return str(row) if first == last else f"rows {first:,} to {last:,}"
+
     def block(self, basis: Basis, length: int | None = None) -> FloatArray:
         log, policy = over_basis(basis, *self._matched)
         weights, steps = weighting(log, policy), length and length + basis.window - 1
         with naming(log.source):
             if self._certified and log.breaks:
-                raise InputError("the radius is for one trajectory, not for several episodes")
+                raise Inapplicable("the radius is for one trajectory, not for several episodes")
             if self._certified and not weights.certified:
-                raise InputError(
+                raise Inapplicable(
                     "the radius is certified only with the controller's states, in the column "
                     "'state', and with a policy that gives every action a chance in each"
                 )
@@ -187,6 +196,25 @@ class Controlled(Scenario):
         hidden = [state for state, _ in coupling.pairs]
         start = np.bincount(hidden, average_start(coupling.product, length), self.model.states)
         return WordWeights(coupling.environment.model, start.astype(np.float64))
+
+    def process(self) -> Weighted:
+        coupling, origin = couple(self.model, self._policy).coupling, origin_of(self.model)
+        memory = coupling.policy.model.states > 1
+        names = [f"{x} (policy: {q})" if memory else x for x, q in coupling.pairs]
+        annotations = {"states": names, "learned": origin.learned}
+        return holding(Weighted, coupling.product, Origin(origin.source, annotations=annotations))
+
+    def symbols_of(self, sample: Log) -> IndexArray:
+        return sample.symbols
+
+    def long_run(self, weights: Weights) -> tuple[Weights, Weights]:
+        start, moves, ones = float_arrays(model_of(policy_for(self.model, self._policy)))
+        product = np.array(
+            [np.kron(*pair) for pair in zip(weights.transitions, moves, strict=True)]
+        )
+        initial, final = np.outer(weights.initial, start), np.outer(weights.final, ones)
+        joint = in_long_run(Weights(initial.ravel(), product, final.ravel()))
+        return replace(weights, initial=joint.initial.reshape(-1, len(start)).sum(axis=1)), joint
 
     def sample(self, size: int, seed: Seed) -> Log:
         return self._sampler.sample(size, seed)

@@ -1,6 +1,7 @@
 """The probabilities that estimates aim at, in floats."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from scipy import sparse
@@ -8,6 +9,10 @@ from scipy import sparse
 from verified_spectral.automata.minimisation import minimise
 from verified_spectral.checker.inputs.model import Entries, Model, Word, positions
 from verified_spectral.core.matrices import FloatArray, float_matrix, float_vector
+from verified_spectral.numerics.weights import Weights
+
+# The long run is 2^40 steps: more would let rounding choose between closed classes.
+_SQUARINGS = 40
 
 
 class WordWeights:
@@ -60,3 +65,16 @@ def average_start(model: Model, length: int) -> FloatArray:
 
 def _sparse(entries: Entries, states: int) -> sparse.csr_array:
     return sparse.csr_array((float_vector(entries.values()), positions(entries)), (states, states))
+
+
+def in_long_run(weights: Weights) -> Weights:
+    """The same weights, started in the state that they tend to; NaN if there is none."""
+    # Pausing half the time removes any period. Estimated weights need not sum to 1, so each
+    # power is rescaled.
+    with np.errstate(all="ignore"):
+        power = np.eye(len(weights.initial)) + weights.transitions.sum(axis=0)
+        for _ in range(_SQUARINGS):
+            power = power @ power
+            power /= np.abs(power).max()
+        state = weights.initial @ power
+        return replace(weights, initial=state / (state @ weights.final))

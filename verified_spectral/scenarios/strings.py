@@ -1,56 +1,31 @@
 """Independent strings of an automaton that stops."""
 
 import os
-from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from verified_spectral.automata import Automaton
-from verified_spectral.automata.environment import Environment
 from verified_spectral.checker import Query
+from verified_spectral.checker.inputs.model import apply
 from verified_spectral.common.errors import InputError
 from verified_spectral.core.basis import Basis, string_basis
 from verified_spectral.core.matrices import FloatArray
-from verified_spectral.core.weighted import model_of
+from verified_spectral.core.weighted import Weighted, holding, model_of, origin_of
 from verified_spectral.formats.data.loading import StringsFile, open_data
-from verified_spectral.learning.sample import joined_sample
 from verified_spectral.numerics.samplers import Seed
-from verified_spectral.numerics.scoring import score_strings
 from verified_spectral.numerics.trajectories import IndexArray, as_indices
-from verified_spectral.numerics.weights import end_index
-from verified_spectral.scenarios.base import Advance, Data, Learned, Scenario, Scored, WordValues
+from verified_spectral.numerics.weights import Weights, end_index
+from verified_spectral.scenarios.base import Data, Scenario, WordValues
 from verified_spectral.scenarios.expectation import own_weights
-from verified_spectral.scenarios.trajectory import Trajectory, learned_from
+from verified_spectral.scenarios.sequences import StringsData, string_block, with_ends
+from verified_spectral.scenarios.trajectory import Trajectory
 from verified_spectral.witnesses.document import Certified
 from verified_spectral.witnesses.search import Search
 
 _LONGEST_SAMPLE = 10**12
-
-
-class StringsData(Data):
-    description = "separate strings"
-
-    def __init__(self, file: StringsFile) -> None:
-        self._file, self.notices = file, file.notices
-        self.strings, self.symbols = len(file.strings), sum(map(len, file.strings))
-
-    @property
-    def alphabet(self) -> tuple[str, ...]:
-        return self._file.alphabet
-
-    def block(self, basis: Basis, length: int | None = None) -> FloatArray:
-        return _string_block(self._file.strings[:length], basis)
-
-    def learn(self, rank: int | None, basis: Basis | None, advance: Advance) -> Learned:
-        return learned_from(joined_sample(self._file), rank, basis, advance)
-
-    def score(self, model: Automaton | Environment, advance: Advance) -> Scored:
-        notices = [*model.notices, *self.notices]
-        if end_index(model) < 0:
-            notices.append("The model never stops, so each string is scored as a prefix.")
-        return Scored(score_strings(model, self._file.strings), notices)
 
 
 class Strings(Scenario):
@@ -78,6 +53,23 @@ class Strings(Scenario):
         weights = own_weights(model_of(self.model))
         return lambda words: weights([(*word, self._end) for word in words])
 
+    def process(self) -> Weighted:
+        """Each string starts as the first did, wherever the model's own end symbol leads."""
+        model, end = model_of(self.model), self._end
+        stops, starts = (
+            [(state, weight) for state, weight in enumerate(vector) if weight]
+            for vector in (apply(model.transitions[end], model.final), model.initial)
+        )
+        restart = {(i, j): stop * start for i, stop in stops for j, start in starts}
+        transitions = (*model.transitions[:end], restart, *model.transitions[end + 1 :])
+        return holding(Weighted, replace(model, transitions=transitions), origin_of(self.model))
+
+    def symbols_of(self, sample: Sequence[IndexArray]) -> IndexArray:
+        return with_ends(sample, self._end)
+
+    def long_run(self, weights: Weights) -> tuple[Weights, Weights]:
+        return replace(weights, final=weights.transitions[self._end] @ weights.final), weights
+
     def sample_size(self, length: int, basis: Basis) -> int:
         return length
 
@@ -102,7 +94,7 @@ class Strings(Scenario):
                 raise InputError("its end symbol does not lead back to the start", place="model")
 
     def estimate(self, sample: Sequence[IndexArray], basis: Basis) -> FloatArray:
-        return _string_block(sample, basis)
+        return string_block(sample, basis)
 
     def read(self, source: Any, symbols: str = "auto") -> Data:
         alphabet = self.model.alphabet
@@ -110,15 +102,8 @@ class Strings(Scenario):
             # Here a list of texts is a list of strings, not of symbols.
             if not (strings := [as_indices(string, alphabet) for string in source]):
                 raise InputError("there are no strings", place="data")
-            return StringsData(StringsFile(alphabet, strings))
+            return StringsData(StringsFile(alphabet, strings), self._end)
         found = open_data(source, alphabet=alphabet, symbols=symbols)
         if not isinstance(found, StringsFile):
             raise InputError("it holds one trajectory, not strings", file=source)
-        return StringsData(found)
-
-
-def _string_block(strings: Sequence[IndexArray], basis: Basis) -> FloatArray:
-    window = basis.window
-    counts = Counter(tuple(string.tolist()) for string in strings if len(string) <= window)
-    rows = [[counts[prefix + suffix] for suffix in basis.suffixes] for prefix in basis.prefixes]
-    return np.array(rows, dtype=np.float64) / len(strings)
+        return StringsData(found, self._end)

@@ -1,7 +1,6 @@
 """One unbroken trajectory of an automaton."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -14,18 +13,26 @@ from verified_spectral.checker import Query
 from verified_spectral.common.errors import InputError
 from verified_spectral.core.basis import Basis
 from verified_spectral.core.matrices import FloatArray
-from verified_spectral.core.weighted import model_of, origin_of, with_origin
+from verified_spectral.core.weighted import Weighted, model_of
 from verified_spectral.formats.data.array_trajectory import is_array_name, write_array
 from verified_spectral.formats.data.writing import write_trajectory
-from verified_spectral.learning.pipeline import fit
 from verified_spectral.learning.sample import Sample, is_path, sequences_of
 from verified_spectral.numerics.counting import count_block
 from verified_spectral.numerics.samplers import Sampler, Seed, sampler, seed_sequence
 from verified_spectral.numerics.scoring import score_trajectory
 from verified_spectral.numerics.trajectories import IndexArray, as_indices, in_chunks, reporting
-from verified_spectral.numerics.weights import Kind, kind_of
-from verified_spectral.scenarios.base import Advance, Data, Learned, Scenario, Scored, WordValues
-from verified_spectral.scenarios.expectation import average_weights
+from verified_spectral.numerics.weights import Kind, Weights, end_index, kind_of
+from verified_spectral.scenarios.base import (
+    Advance,
+    Data,
+    Learned,
+    Scenario,
+    Scored,
+    WordValues,
+    learned_from,
+)
+from verified_spectral.scenarios.expectation import average_weights, in_long_run
+from verified_spectral.scenarios.sequences import SeparateTrajectories
 from verified_spectral.witnesses.document import Certified
 from verified_spectral.witnesses.learning.complete_basis import (
     Completed,
@@ -49,6 +56,9 @@ class TrajectoryData(Data):
     def trajectory(self, place: str) -> Sample:
         return self._sample
 
+    def sequences(self) -> Iterator[Iterable[IndexArray]]:
+        yield self._sample.chunks()
+
     def block(self, basis: Basis, length: int | None = None) -> FloatArray:
         count = self.symbols if length is None else length + basis.window - 1
         return count_block(self._first(count), basis)
@@ -66,15 +76,6 @@ class TrajectoryData(Data):
         chunks = self._sample.chunks
         scores = score_trajectory(model, lambda: reporting(chunks(), advance), self.symbols)
         return Scored(scores, (*model.notices, *self.notices))
-
-
-def learned_from(
-    sample: Sample, rank: int | None, basis: Basis | None, advance: Advance
-) -> Learned:
-    found = fit(sample, rank=rank, basis=basis, advance=advance)
-    origin = replace(origin_of(found.automaton), notices=sample.notices)
-    automaton = with_origin(found.automaton, origin)
-    return Learned(automaton, found.basis, found.singular_values, found.validation)
 
 
 class Trajectory(Scenario):
@@ -109,6 +110,16 @@ class Trajectory(Scenario):
         layers = (target[rows == i][:, columns == j] for i in set(rows) for j in set(columns))
         most = (np.sum(layer**2) + max(0.0, 1 - 2 * layer.min()) for layer in layers)
         return float(np.sqrt(max(0.0, sum(most) - (rows[0] == 0 == columns[0]))))
+
+    def process(self) -> Weighted:
+        return self.model
+
+    def symbols_of(self, sample: IndexArray) -> IndexArray:
+        return sample
+
+    def long_run(self, weights: Weights) -> tuple[Weights, Weights]:
+        settled = in_long_run(weights)
+        return settled, settled
 
     def sample(self, size: int, seed: Seed) -> Any:
         return self.sampler.sample(size, seed)
@@ -149,10 +160,18 @@ class Trajectory(Scenario):
 
     def read(self, source: Any, symbols: str = "auto") -> Data:
         found = sequences_of(source, self.model.alphabet, symbols)
-        if not isinstance(found, Sample):
-            file = source if is_path(source) else "data"
-            raise InputError("it holds strings: add --strings", file=file)
-        return TrajectoryData(found)
+        if isinstance(found, Sample):
+            return TrajectoryData(found)
+        if end_index(self.model) >= 0:
+            raise InputError(
+                "it holds strings: add --strings", file=source if is_path(source) else "data"
+            )
+        return SeparateTrajectories(found)
+
+
+def users_seed(seed: Seed) -> int:
+    """32 bits, since some libraries take no larger seed."""
+    return int(seed_sequence(seed).generate_state(1)[0])
 
 
 class _UsersTrajectory(Trajectory):
@@ -162,9 +181,7 @@ class _UsersTrajectory(Trajectory):
         self.model, self._draw = model, draw
 
     def sample(self, size: int, seed: Seed) -> IndexArray:
-        # 32 bits, since some libraries take no larger seed.
-        drawn = self._draw(size, int(seed_sequence(seed).generate_state(1)[0]))
-        trajectory = as_indices(drawn, self.model.alphabet)
+        trajectory = as_indices(self._draw(size, users_seed(seed)), self.model.alphabet)
         if len(trajectory) != size:
             raise InputError(f"it gave {len(trajectory):,} symbols, not {size:,}", place="sampler")
         return trajectory

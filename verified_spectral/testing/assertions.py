@@ -9,7 +9,14 @@ from typing import Any
 
 from verified_spectral.api.checking import check
 from verified_spectral.auditing import audit
-from verified_spectral.auditing.result import Audit, audit_sentence, deviation_table, result_table
+from verified_spectral.auditing.result import (
+    Audit,
+    audit_sentence,
+    details_of,
+    deviation_table,
+    fault_table,
+    result_table,
+)
 from verified_spectral.automata import Basis
 from verified_spectral.comparison.models import compare
 
@@ -31,13 +38,13 @@ def assert_learner_passes(
 def assert_sampler_passes(
     sampler: Callable[[int, int], Any], model: object, **options: Any
 ) -> Audit:
-    """`sampler(length, seed)` draws trajectories that fit the model, from any start state."""
+    """`sampler(length, seed)` draws the model's law; from any start, unless `from_start`."""
     options.setdefault("runs", _RUNS)
     return _passed(audit(model, sampler=sampler, **options))
 
 
 def assert_data_fit(data: object, model: object, **options: Any) -> Audit:
-    """The model could have produced `data`. True data fail with probability at most `delta`."""
+    """No test finds a fault in `data`. True data fail with probability at most `delta`."""
     return _passed(audit(model, data=data, **options))
 
 
@@ -65,12 +72,17 @@ def assert_equivalent(first: object, second: object) -> None:
 
 
 def _passed(result: Audit) -> Audit:
-    if result.verdict == "passed" and result.detectable_error is not None:
+    # Where there is an e-process, it passes only if it could have failed.
+    has_power = result.detectable_error is not None or details_of(result).evidence is not None
+    if result.verdict == "passed" and has_power:
         return result
     headline = audit_sentence(result)
     lines = ["This audit could not have failed." if result.verdict == "passed" else headline]
     lines += [f"  {name}: {value}" for name, value in result_table(result).rows]
-    if result.verdict == "violated":
+    lines += [
+        f"  {e} ({at}): {seen}, expected {due}" for e, at, seen, due in fault_table(result).rows
+    ]
+    if result.verdict == "violated" and result.deviations:
         lines += ["The words that deviate most:"]
         lines += [
             f"  {w}: {seen}, expected {due}" for w, seen, due, _ in deviation_table(result).rows
