@@ -154,7 +154,7 @@ def test_the_option_settles_an_ambiguous_file(cli, saved, tmp_path):
     ("table", "options", "words"),
     [
         ("1e999999999,0\n0,1\n", (), "exponent"),
-        (".5,.5\n.5,.5\n", ("--prefix-length", 40), "limit of 4,000,000 entries"),
+        (".5,.5\n.5,.5\n", ("--prefix-length", 40), "limit of 4,200,000 entries"),
     ],
 )
 def test_past_a_limit_the_old_output_stays(certified, saved, table, options, words):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from verified_spectral.checker import Claims, Derived, Lower, Query, Upper, render
 from verified_spectral.checker.claims import MixingClaims
@@ -12,6 +13,8 @@ from verified_spectral.common.wording import counted
 from verified_spectral.witnesses.search import Counterexample
 
 _MOST_CLASSES_NAMED = 20
+_MOST_SYMBOLS_LISTED = 16
+_SHARE_DIGITS = 8
 _DATA = {
     "trajectory": ("window", " of one trajectory"),
     "strings": ("independent string", ""),
@@ -44,7 +47,9 @@ def certificate_card(found: Findings, notices: Sequence[str]) -> str:
 
 
 def certificate_tables(found: Findings) -> list[Table]:
-    tables = [radius_table(found), constant_table(found.claims)] if found.derived else []
+    if found.derived is None:
+        return []
+    tables = [radius_table(found), stationary_table(found.claims), constant_table(found.claims)]
     return [table for table in tables if table.rows]
 
 
@@ -108,6 +113,16 @@ def radius_table(found: Findings) -> Table:
     return Table(["radius", "value", f"length for {directed_text(target, True)}", "from"], rows)
 
 
+def stationary_table(claims: Claims) -> Table:
+    """Each symbol's share of a long trajectory."""
+    intervals = list((claims.stationary or {}).items())
+    text = partial(directed_text, digits=_SHARE_DIGITS)
+    rows = [[symbol, *render(ends, text)] for symbol, ends in intervals[:_MOST_SYMBOLS_LISTED]]
+    if (more := len(intervals) - len(rows)) > 0:
+        rows.append([f"{more:,} more, which --json lists", "", ""])
+    return Table(["symbol", "long-run probability, at least", "at most"], rows)
+
+
 def constant_table(claims: Claims) -> Table:
     mixing, controlled = claims.mixing, claims.controlled
     uniform = controlled.uniform_mixing if controlled else None
@@ -122,7 +137,7 @@ def constant_table(claims: Claims) -> Table:
         ("mixing time", mixing and mixing.mixing_time, "steps to within ¼ of stationary"),
         ("fastest rate", mixing and mixing.fastest_rate, "fastest certified decay of μ_k, a step"),
         ("C, θ", _envelope(mixing), "μ_k ≤ Cθ^k, chosen to make Theorem 3's radius least"),
-        ("Σμ", mixing and mixing.sum_mu, "at most"),
+        ("Σμ", mixing and _sum_mu(mixing), "steps that it remembers its start, in all"),
         ("η", mixing and mixing.eta, "at most"),
         ("uniform C, θ", _envelope(uniform), "under uniform actions"),
         ("uniform Σμ", uniform and uniform.sum_mu, "at most"),
@@ -139,6 +154,11 @@ def constant_table(claims: Claims) -> Table:
     ]
     shown = [[name, _text(value), meaning] for name, value, meaning in rows if value]
     return Table(["constant", "value", "meaning"], shown)
+
+
+def _sum_mu(mixing: MixingClaims) -> object:
+    low, high = mixing.sum_mu_lower, mixing.sum_mu
+    return f"at most {_text(high)}" if low is None else (low, high)
 
 
 def _gap(mixing: MixingClaims) -> tuple[Lower, Upper]:

@@ -49,6 +49,10 @@ class AtLeast:
     names: tuple[str, ...] = ()
 
 
+class BySymbol(dict[str, tuple[Lower, Upper]]):
+    """An interval for each symbol. A file has them all, or none."""
+
+
 @dataclass(frozen=True)
 class MixingClaims:
     cone: str
@@ -58,6 +62,7 @@ class MixingClaims:
     theta: Rate
     fastest_rate: Rate
     sum_mu: Upper
+    sum_mu_lower: Lower | None
     eta: Upper
 
 
@@ -84,6 +89,7 @@ class Claims:
     states: int | None
     period: int | None = None
     mixing: MixingClaims | None = None
+    stationary: BySymbol | None = None
     # By the radius's name, and "best"; likewise `sample_size`.
     radius: Mapping[str, Upper | None]
     vacuous: AtLeast = AtLeast()
@@ -148,7 +154,7 @@ def justify(derived: object, claimed: Node) -> None:
     if claimed.is_null and not isinstance(derived, AtLeast | str | int):
         return
     if (table := claim_table(derived)) is not None:
-        required = [key for key in table if key in _FIRST_KEYS]
+        required = [key for key in table if key in _FIRST_KEYS or isinstance(derived, BySymbol)]
         for key, member in claimed.fields(*required, optional=table).items():
             justify(table[key], member)
         return

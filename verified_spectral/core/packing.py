@@ -34,3 +34,11 @@ def packed_model(model: Model) -> dict[str, object]:
         "symbols": packed(edges.symbols),
         "codes": packed(weights[edges.codes]),
     }
+
+
+def as_fractions(values: NDArray[np.float64], width: int) -> tuple[NDArray[Any], float]:
+    """Integers of `width` bytes, which stand for numbers from −1 to 1, and their factor."""
+    # The margin keeps the largest value inside the integers' range.
+    factor = float(np.abs(values).max()) * (1 + 2**-20)
+    integers = np.rint(values / (factor or 1) * 2.0 ** (8 * width - 1))
+    return integers.astype(f"<i{width}"), factor

@@ -122,7 +122,7 @@ class Scenario(ABC):
     # Whether the data are many sequences, each from the model's own start.
     strings: ClassVar[bool] = False
     # Whether `certified` may shorten the default basis.
-    shortens: ClassVar[bool] = False
+    shortens = False
     # Whether `sample` may start in any state.
     any_start: ClassVar[bool] = False
     model: Automaton | Environment

@@ -9,10 +9,12 @@ from scipy import sparse
 from verified_spectral.automata.minimisation import minimise
 from verified_spectral.checker.inputs.model import Entries, Model, Word, positions
 from verified_spectral.core.matrices import FloatArray, float_matrix, float_vector
+from verified_spectral.numerics.kernel import float_kernel
 from verified_spectral.numerics.weights import Weights
 
 # The long run is 2^40 steps: more would let rounding choose between closed classes.
 _SQUARINGS = 40
+_MOST_DENSE_STATES = 2_000
 
 
 class WordWeights:
@@ -50,8 +52,10 @@ def average_weights(model: Model, length: int) -> WordWeights:
 
 
 def average_start(model: Model, length: int) -> FloatArray:
-    """ᾱ_t, by doubling."""
+    """ᾱ_t, by doubling; or step by step, if the model is too large for dense powers."""
     start, final = float_vector(model.initial), float_vector(model.final)
+    if model.states > _MOST_DENSE_STATES:
+        return _stepped_average(start, float_kernel(model).T.tocsr(), length)
     kernel = float_matrix(model.kernel, model.states)
     total, power = start, kernel
     for bit in bin(length)[3:]:
@@ -61,6 +65,19 @@ def average_start(model: Model, length: int) -> FloatArray:
     # Exactly, total·β is the length; dividing by it instead cancels the drift of the powers.
     average: FloatArray = total / (total @ final)
     return average
+
+
+def _stepped_average(state: FloatArray, transposed: sparse.csr_array, length: int) -> FloatArray:
+    total = np.zeros_like(state)
+    for done in range(length):
+        following = transposed @ state
+        # Once the state stands still but for rounding, so do all later ones.
+        if done % 64 == 0 and np.abs(following - state).sum() < 1e-15:
+            total += float(length - done) * state
+            break
+        total += state
+        state = following
+    return total / float(length)
 
 
 def _sparse(entries: Entries, states: int) -> sparse.csr_array:

@@ -42,6 +42,9 @@ from verified_spectral.witnesses.learning.complete_basis import (
 )
 from verified_spectral.witnesses.search import Search
 
+# A smaller model can afford its default basis.
+_MOST_STATES_UNSHORTENED = 1_000
+
 
 class TrajectoryData(Data):
     description = "one trajectory"
@@ -83,6 +86,7 @@ class Trajectory(Scenario):
 
     def __init__(self, model: Automaton) -> None:
         self.model = model
+        self.shortens = model.states > _MOST_STATES_UNSHORTENED
 
     @cached_property
     def sampler(self) -> Sampler:
@@ -97,7 +101,7 @@ class Trajectory(Scenario):
     def certified(self, query: Query, search: Search, *, shorten: bool) -> Certified:
         from verified_spectral.witnesses.scenarios.trajectory import certify_trajectory
 
-        return certify_trajectory(self.model, query, search)
+        return certify_trajectory(self.model, query, search, shorten=shorten and self.shortens)
 
     def expected(self, length: int) -> WordValues:
         return average_weights(model_of(self.model), length)
@@ -178,7 +182,8 @@ class _UsersTrajectory(Trajectory):
     any_start = True
 
     def __init__(self, model: Automaton, draw: Callable[[int, int], Any]) -> None:
-        self.model, self._draw = model, draw
+        super().__init__(model)
+        self._draw = draw
 
     def sample(self, size: int, seed: Seed) -> IndexArray:
         trajectory = as_indices(self._draw(size, users_seed(seed)), self.model.alphabet)

@@ -12,6 +12,7 @@ from proofs_check.statements.project import (
     quantile,
     simulated,
     slack,
+    sparse,
     variance,
 )
 
@@ -21,6 +22,7 @@ CLAIMS = (
     *martingale.CLAIMS,
     *moment.CLAIMS,
     *quantile.CLAIMS,
+    *sparse.CLAIMS,
     *learning.CLAIMS,
     *cones.CLAIMS,
     *controlled.CLAIMS,

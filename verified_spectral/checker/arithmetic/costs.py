@@ -162,3 +162,33 @@ def row_distances(rows: int, size: int) -> int:
 def long_sum(terms: int, bits: int, limbs: int) -> int:
     """Adding `terms` with denominators of about `bits`, to a sum of this many machine words."""
     return terms * 40 * min(bits // 32 + 1, 200) * limbs
+
+
+def pair_edges(edges: int) -> int:
+    """Listing so many `edges` of the chain Z as arrays. They are charged for their memory."""
+    return 2_000 * edges
+
+
+def windows(count: int, length: int) -> int:
+    """Listing `count` windows of this `length`, and splitting each in every way."""
+    return count * (3_000 + (400 + 10 * length) * length)
+
+
+def sparse_mean(edges: int) -> int:
+    """One expectation over so many `edges`, at 60 bits."""
+    return 20 * edges + 40_000
+
+
+def potentials(vectors: int, edges: int, window: int) -> int:
+    """Extending so many `vectors` to the chain Z, and one pass over its `edges` for each."""
+    return vectors * (window + 2) * sparse_mean(edges)
+
+
+def walks(edges: int) -> int:
+    """Arranging a chain's `edges` for its rows, and the few passes that the vectors need."""
+    return 1_000 * edges + 10**8
+
+
+def row_step(states: int, edges: int, slices: int, rows: int, batches: int) -> int:
+    """One step of so many `rows`, in `batches`, each of which takes the edges in `slices`."""
+    return rows * (3 * edges + 3 * states) + batches * 4_000 * (slices + 1)

@@ -16,6 +16,8 @@ class Decay:
     gamma: tuple[fmpq, fmpq]
     # (k, an upper bound on μ_k), with k ≥ 1 increasing.
     checkpoints: Sequence[tuple[int, fmpq]]
+    # A lower bound on Σμ, if one is shown.
+    least_sum: fmpq | None = None
 
 
 @dataclass(frozen=True)

@@ -92,14 +92,17 @@ def orthant_decay(powers: Powers, exponents: Node) -> Decay:
     reached, power = 1, powers[1]
     gamma = powers.dobrushin(power)
     checkpoints = [(1, gamma)]
+    # Each of two rows has lost at most the deficit, so their overlap at most twice that.
+    least_gamma = max(fmpq(0), gamma - 2 * powers.deficit(power))
+    least_sum = 1 + least_gamma
     for item in exponents.items():
         exponent = item.integer(reached + 1, MAX_LENGTH)
         power = powers[2] if exponent == 2 else powers.product(power, powers[exponent - reached])
-        checkpoints.append((exponent, powers.dobrushin(power)))
+        mu = powers.dobrushin(power)
+        checkpoints.append((exponent, mu))
+        least_sum += (exponent - reached) * max(fmpq(0), mu - 2 * powers.deficit(power))
         reached = exponent
-    # Each of two rows has lost at most the deficit, so their overlap at most twice that.
-    least_gamma = max(fmpq(0), gamma - 2 * powers.deficit(powers[1]))
-    return Decay("orthant", (least_gamma, gamma), checkpoints)
+    return Decay("orthant", (least_gamma, gamma), checkpoints, least_sum)
 
 
 def parse_powers(model: Model, scale: Node, budget: Budget) -> Powers:

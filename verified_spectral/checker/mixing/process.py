@@ -1,6 +1,6 @@
 """That a model is a stochastic process, and how it mixes.
 
-Inputs: the model, and the witnesses `cones`, `powers` and `rate`.
+Inputs: the model, and the witnesses `cones`, `powers` or `walks`, and `rate`.
 Shows: f(w) ≥ 0, f(ε) = 1 and Σ_σ f(wσ) = f(w), by the weights' signs or a cone. Proof: "Cones".
 """
 
@@ -14,10 +14,11 @@ from ..arithmetic.sums import SUMMING
 from ..cones import verify_cones
 from ..inputs.model import Model
 from ..inputs.parsing import Node, Rejected
+from ..sparse.walks import walk_mixing
 from .geometry import Geometry
 from .rates import Mixing, mixing_of, orthant_mixing
 
-PROCESS_WITNESSES = ("cones", "powers", "rate")
+PROCESS_WITNESSES = ("cones", "powers", "walks", "rate")
 
 
 @dataclass(frozen=True)
@@ -43,11 +44,12 @@ def geometry_of(model: Model, cones: Node, budget: Budget) -> Geometry:
 
 def verify_process(model: Model, witnesses: Mapping[str, Node], budget: Budget) -> Process:
     """`witnesses` has the fields in PROCESS_WITNESSES; a null `rate` asks for no mixing."""
-    cones, powers, rate = (witnesses[name] for name in PROCESS_WITNESSES)
+    cones, powers, walks, rate = (witnesses[name] for name in PROCESS_WITNESSES)
     geometry = geometry_of(model, cones, budget)
     if not cones.is_null:
-        if not powers.is_null:
-            powers.fail("it does not go with cones")
+        for other in (powers, walks):
+            if not other.is_null:
+                other.fail("it does not go with cones")
         if geometry.decay is None and not rate.is_null:
             raise Rejected(f"{rate.place}: the cone shows no decay")
         mixing = None if geometry.decay is None or rate.is_null else mixing_of(geometry.decay, rate)
@@ -55,6 +57,11 @@ def verify_process(model: Model, witnesses: Mapping[str, Node], budget: Budget) 
     classes = closed_classes(model.successors)
     if len(classes) > 1:
         raise Rejected(f"model: it has {len(classes)} closed classes")
-    wanted = not (powers.is_null and rate.is_null)
-    mixing = orthant_mixing(model, powers, rate, budget) if wanted else None
+    mixing = None
+    if not walks.is_null:
+        if not powers.is_null:
+            powers.fail("it does not go with walks")
+        mixing = walk_mixing(model, walks, rate, budget)
+    elif not (powers.is_null and rate.is_null):
+        mixing = orthant_mixing(model, powers, rate, budget)
     return Process(geometry, period(model.successors, classes[0]), mixing, signed=False)

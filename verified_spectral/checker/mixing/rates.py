@@ -41,6 +41,7 @@ class Mixing:
             theta=Rate(self.theta),
             fastest_rate=Rate(self.fastest_rate),
             sum_mu=Upper(self.sum_mu),
+            sum_mu_lower=self.decay.least_sum and Lower(self.decay.least_sum),
             eta=Upper(1 + self.sum_mu),
         )
 

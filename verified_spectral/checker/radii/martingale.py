@@ -38,6 +38,8 @@ class AverageVariance:
     mean: fmpq
     span: fmpq
     noise: fmpq
+    # A bound on |ψ′ − E[ψ′ | z]|, where the span is not taken for it.
+    increment: fmpq | None = None
 
 
 @dataclass(frozen=True)
@@ -52,9 +54,10 @@ class Martingale(Bound):
         worst = length * self.largest_variance
         deviations = [bernstein(self.increment, worst, log_inverse(delta / 2))]
         if average := self.average:
+            jump = average.span if average.increment is None else average.increment
             # The parts of δ tried for the event that the variances add up to too much.
             for share in (fmpq(1, 3), fmpq(1, 10), fmpq(1, 50)):
-                excess = bernstein(average.span, length * average.noise, log_inverse(share * delta))
+                excess = bernstein(jump, length * average.noise, log_inverse(share * delta))
                 total = length * average.mean + average.span + excess
                 exponent = log_inverse((1 - share) * delta / 2)
                 deviations.append(bernstein(self.increment, total, exponent))

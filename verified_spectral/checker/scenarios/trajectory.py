@@ -11,7 +11,7 @@ from flint import ctx, fmpq
 
 from ..arithmetic.budget import Budget
 from ..arithmetic.rounding import least
-from ..claims import AtLeast, Claims, Lower, Upper, upper_claim
+from ..claims import AtLeast, BySymbol, Claims, Lower, Upper, upper_claim
 from ..derived import Derived, best_radius, radius_claims
 from ..inputs.model import Model
 from ..inputs.parsing import Node, Rejected
@@ -21,9 +21,11 @@ from ..mixing.process import PROCESS_WITNESSES, Process, verify_process
 from ..radii.poisson import Poisson
 from ..radii.quantile import quantile_bound
 from ..radii.rule import Bound, Inputs
+from ..radii.stationary import symbol_intervals
 from ..radii.table import derive_bounds, witness_names
 from ..radii.theorem3 import entry_radius
 from ..radii.windows import Labels
+from ..sparse.potentials import derive_potentials
 
 # The paper states these two results again for signed models.
 _UNDER_A_CONE = {"spectral.lemma2": "spectral.lemma4", "spectral.theorem3": "spectral.theorem5"}
@@ -31,7 +33,7 @@ _UNDER_A_CONE = {"spectral.lemma2": "spectral.lemma4", "spectral.theorem3": "spe
 
 def derive_trajectory(model: Model, query: Query, witnesses: Node, budget: Budget) -> Derived:
     """What `witnesses` show of `model` and `query`, within the `budget`."""
-    names = (*PROCESS_WITNESSES, "spectrum", "quantile", *witness_names("trajectory"))
+    names = (*PROCESS_WITNESSES, "potentials", "spectrum", "quantile", *witness_names("trajectory"))
     fields = witnesses.fields(optional=names)
     process = verify_process(model, fields, budget)
     geometry, mixing, block = process.geometry, process.mixing, query.block
@@ -39,23 +41,45 @@ def derive_trajectory(model: Model, query: Query, witnesses: Node, budget: Budge
     if not fields["poisson"].is_null:
         poisson = Poisson(geometry.model, block, fields["poisson"], budget, geometry.beta_norm)
     inputs = Inputs("trajectory", query, geometry, budget, mixing, poisson)
-    derived = derive_process(model, process, inputs, fields, fmpq(block.dimension))
+    sparse, intervals = {}, None
+    if not fields["potentials"].is_null:
+        if process.signed or not fields["martingale"].is_null:
+            fields["potentials"].fail("it does not go with cones, or with martingale")
+        martingale, intervals = derive_potentials(model, block, fields["potentials"], budget)
+        sparse = {"martingale": martingale}
+    derived = derive_process(model, process, inputs, fields, fmpq(block.dimension), sparse)
     if not derived.bounds:
         raise Rejected("witnesses: they give no radius")
-    if mixing is None:
-        return derived
-    entry = entry_radius(block.window, mixing.constant, mixing.theta, query.length, query.delta)
-    return replace(derived, claims=replace(derived.claims, entry_radius=Upper(entry)))
+    if poisson and not intervals:
+        intervals = symbol_intervals(poisson, fields["poisson"], budget)
+    claims = replace(derived.claims, stationary=_by_symbol(model, intervals))
+    if mixing:
+        entry = entry_radius(block.window, mixing.constant, mixing.theta, query.length, query.delta)
+        claims = replace(claims, entry_radius=Upper(entry))
+    return replace(derived, claims=claims, work=budget.spent)
+
+
+def _by_symbol(model: Model, intervals: list[tuple[fmpq, fmpq]] | None) -> BySymbol | None:
+    if intervals is None:
+        return None
+    clipped = ((Lower(max(low, fmpq(0))), Upper(min(high, fmpq(1)))) for low, high in intervals)
+    return BySymbol(zip(model.alphabet, clipped, strict=True))
 
 
 def derive_process(
-    model: Model, process: Process, inputs: Inputs, fields: Mapping[str, Node], trivial_square: fmpq
+    model: Model,
+    process: Process,
+    inputs: Inputs,
+    fields: Mapping[str, Node],
+    trivial_square: fmpq,
+    sparse: Mapping[str, Bound] | None = None,
 ) -> Derived:
     """What a trajectory of `process` shows of the stated `model`, with or without a policy.
 
-    `fields` are the witnesses. No error's square can exceed `trivial_square`.
+    `fields` are the witnesses. No error's square can exceed `trivial_square`. `sparse` has the
+    radii that the witness `potentials` gave.
     """
-    bounds, mixing = derive_bounds(inputs, fields), process.mixing
+    bounds, mixing = {**derive_bounds(inputs, fields), **(sparse or {})}, process.mixing
     claims = radius_claims(bounds, inputs.query, inputs.data, trivial_square)
     if not fields["spectrum"].is_null:
         ranked = model if inputs.data == "controlled" else None
@@ -67,6 +91,8 @@ def derive_process(
         if low := quantile_bound(poisson, labels, inputs.query, fields["quantile"], inputs.budget):
             claims = replace(claims, quantile_lower_bound=Lower(low))
             ids |= {"project.quantile", "cited.selberg"}
+    if sparse or not fields["walks"].is_null:
+        ids.add("project.sparse")
     if process.signed:
         ids = {"project.cones", *(_UNDER_A_CONE.get(name, name) for name in ids)}
     claims = replace(

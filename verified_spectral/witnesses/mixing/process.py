@@ -1,12 +1,14 @@
 """Witnesses that a model is a stochastic process and that it mixes."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cache, partial
 
 from verified_spectral.automata import Automaton
 from verified_spectral.automata.minimisation import minimise
 from verified_spectral.automata.structure import source_indices
-from verified_spectral.checker import Node, Query, precision
+from verified_spectral.checker import Node, Query, TooMuchWork, precision
+from verified_spectral.checker.arithmetic import costs
 from verified_spectral.checker.arithmetic.graph import closed_classes, period
 from verified_spectral.checker.inputs.model import Model, dot
 from verified_spectral.checker.mixing.geometry import Geometry
@@ -15,7 +17,7 @@ from verified_spectral.common.errors import InputError
 from verified_spectral.core.matrices import to_float
 from verified_spectral.core.weighted import model_of, origin_of
 from verified_spectral.core.words import encode_words, spell
-from verified_spectral.witnesses.mixing.powers import power_schedule
+from verified_spectral.witnesses.mixing.powers import Schedule, power_schedule
 from verified_spectral.witnesses.mixing.rate import rate_witness
 from verified_spectral.witnesses.search import (
     ESTIMATE_BITS,
@@ -25,18 +27,25 @@ from verified_spectral.witnesses.search import (
     Search,
     Witness,
 )
+from verified_spectral.witnesses.sparse.solver import Solver
+from verified_spectral.witnesses.sparse.walks import walk_schedule
+
+# About so many products of powers give a chain's mixing constants.
+_USUAL_POWERS = 80
 
 
 @dataclass(frozen=True)
 class FoundProcess:
     geometry: Geometry
-    # Some of `cones`, `powers` and `rate`.
+    # Some of `cones`, `powers`, `walks` and `rate`.
     witnesses: Witness
+    # Gives the one sparse solver of a probabilistic automaton, which is costly to make.
+    solver: Callable[[], Solver] | None = None
 
 
 @precision(ESTIMATE_BITS)
 def process_witnesses(automaton: Automaton, query: Query, search: Search) -> FoundProcess:
-    """The witnesses `cones`, `powers` and `rate` of `automaton`; `query` guides the last."""
+    """Witnesses that `automaton` is a process, and that it mixes; `query` guides `rate`."""
     require_normalised(automaton)
     model = model_of(automaton)
     if not model.has_probabilistic_form:
@@ -48,13 +57,29 @@ def process_witnesses(automaton: Automaton, query: Query, search: Search) -> Fou
             classes_witness(automaton, classes),
         )
     witnesses: Witness = {}
+    solver = cache(partial(Solver, model))
     if (cycle := period(model.successors, classes[0])) > 1:
         search.notices.append(f"The chain has period {cycle}, so it has no mixing constants.")
     else:
         with search.unless_too_costly("the mixing constants"):
-            schedule = power_schedule(model, search)
-            witnesses = {"powers": schedule.witness, "rate": rate_witness(schedule.overlaps, query)}
-    return FoundProcess(geometry_of(model, Node(None), search.budget), witnesses)
+            name, schedule = _schedule(model, solver, search)
+            witnesses = {name: schedule.witness, "rate": rate_witness(schedule.overlaps, query)}
+    return FoundProcess(geometry_of(model, Node(None), search.budget), witnesses, solver)
+
+
+def _schedule(model: Model, solver: Callable[[], Solver], search: Search) -> tuple[str, Schedule]:
+    """Dense powers give narrower bounds, so they come first if they are likely to fit the limit."""
+    routes: list[tuple[str, Callable[[], Schedule]]] = [
+        ("powers", lambda: power_schedule(model, search)),
+        ("walks", lambda: walk_schedule(model, solver(), search)),
+    ]
+    if _USUAL_POWERS * costs.power_step(model.states, costs.SMALL_SCALE) > search.budget.left // 2:
+        routes.reverse()
+    (first, preferred), (second, other) = routes
+    try:
+        return first, preferred()
+    except TooMuchWork:
+        return second, other()
 
 
 def classes_witness(automaton: Automaton, classes: Iterable[Iterable[int]]) -> Counterexample:

@@ -1,6 +1,5 @@
 """All the witnesses for learning an environment from one trajectory under a policy."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -19,7 +18,7 @@ from verified_spectral.checker.scenarios.controlled import (
     weighted_poisson,
     weighted_product,
 )
-from verified_spectral.core.basis import Basis, block_of
+from verified_spectral.core.basis import block_of
 from verified_spectral.core.weighted import Origin, model_of, origin_of
 from verified_spectral.witnesses.document import Certified, certified, query_document
 from verified_spectral.witnesses.learning.singular_vectors import spectrum_witness
@@ -29,8 +28,7 @@ from verified_spectral.witnesses.radii.poisson import poisson_witness
 from verified_spectral.witnesses.radii.quantile import quantile_witness
 from verified_spectral.witnesses.radii.table import radius_witnesses
 from verified_spectral.witnesses.search import NoAnswer, Refutation, Search, Witness
-
-_SHORTER_LENGTHS = ((2, 1), (1, 1), (1, 0))
+from verified_spectral.witnesses.shortening import first_affordable
 
 
 def certify_controlled(
@@ -60,7 +58,7 @@ def certify_controlled(
     else:
         with search.unless_too_costly("the martingale radius"):
             add = partial(_add_radii, witnesses, coupling, process, labels)
-            shortened = _first_affordable(add, query, search, environment.alphabet, shorten)
+            shortened = first_affordable(add, query, search, environment.alphabet, shorten)
             query = replace(query, block=block_of(shortened)) if shortened else query
         if "poisson" not in witnesses and process.geometry.probabilistic:
             with search.unless_too_costly("the variance radius"):
@@ -127,33 +125,6 @@ def _process(
                 f"The product's state {memory}·x + q is the environment's x with the policy's q."
             )
         raise
-
-
-def _first_affordable(
-    add: Callable[[Query, Search], None],
-    query: Query,
-    search: Search,
-    alphabet: tuple[str, ...],
-    shorten: bool,
-) -> Basis | None:
-    """Runs `add` on the query's basis, or else on the longest shorter one within the limit."""
-    shorter = [pair for pair in _SHORTER_LENGTHS if shorten and sum(pair) < query.block.window]
-    left, bits, basis = search.budget.left, search.precision, None
-    while True:
-        try:
-            add(replace(query, block=block_of(basis)) if basis else query, search)
-            break
-        except TooMuchWork:
-            # The checker will not repeat an attempt that was given up.
-            search.budget.left, search.precision = left, bits
-            if not shorter:
-                raise
-            basis = Basis.up_to(alphabet, *shorter.pop(0))
-    if basis:
-        search.notices.append(
-            "The default basis is shortened, since a longer one's radius would pass the work limit."
-        )
-    return basis
 
 
 def _add_radii(

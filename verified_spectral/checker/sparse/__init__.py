@@ -1,0 +1,1 @@
+"""Bounds whose cost is linear in the transitions, for models too large for dense matrices."""

@@ -1,0 +1,1 @@
+"""Witnesses of linear size, for models too large for dense matrices."""
