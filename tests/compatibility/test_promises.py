@@ -8,7 +8,8 @@ import pytest
 from tests.compatibility.surface import pinned, surface
 from verified_spectral import check, load
 
-STORED = Path(__file__).with_name("v1")
+HERE = Path(__file__).parent
+STORED = HERE / "v1"
 
 
 def test_the_public_surface_is_the_pinned_one():
@@ -17,12 +18,12 @@ def test_the_public_surface_is_the_pinned_one():
     assert sorted(current - pinned()) == [], "pin these: python -m tests.compatibility.surface"
 
 
-@pytest.mark.parametrize("path", sorted(STORED.glob("certificate-*")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", sorted(HERE.glob("*/certificate-*")), ids=lambda path: path.stem)
 def test_a_stored_certificate_is_accepted(path):
     assert check(path, model=path).reason is None
 
 
-@pytest.mark.parametrize("path", sorted(STORED.glob("model-*")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", sorted(HERE.glob("*/model-*")), ids=lambda path: path.stem)
 def test_a_stored_model_opens_whole(path, tmp_path):
     load(path, strict=True).save(tmp_path / "again.json")
     stored, again = (json.loads(p.read_text("utf-8")) for p in (path, tmp_path / "again.json"))
