@@ -122,3 +122,9 @@ def test_a_missing_witness_is_a_reason_to_reject(judge, sticky):
 def test_a_key_cannot_pass_for_a_path(judge, sticky):
     sticky["claims"]["radius.best"] = "0"
     assert json.dumps("radius.best") in judge(sticky).not_covered
+
+
+def test_the_record_of_changes_is_passed_over(judge):
+    judgement = judge((STORED.with_name("chains") / "certificate-changes.json").read_text())
+    assert judgement.accepted
+    assert set(judgement.verified) >= COVERED

@@ -1,5 +1,7 @@
 """From a model to witnesses, and through the checker to a certificate."""
 
+from collections.abc import Sequence
+
 from verified_spectral.api.certificate import Certificate, certifiable
 from verified_spectral.api.findings import Findings
 from verified_spectral.checker import Query, TooMuchWork, no_claims
@@ -34,6 +36,9 @@ def certify(
     strings: bool = False,
     budget: float = DEFAULT_SECONDS,
     encoding: str | None = None,
+    labels: str | Sequence[str] | None = None,
+    restart: bool = False,
+    ctmc: str | None = None,
 ) -> Certificate:
     """Certifies how a model mixes, and how far its estimated Hankel block can be from the mean.
 
@@ -48,8 +53,9 @@ def certify(
         strings: Whether the data are independent strings, not one trajectory.
         budget: The seconds allowed for finding the cone of a signed model.
         encoding: The encoding of the text files; by default it is detected.
+        labels, restart, ctmc: How a Markov chain is read, as for `load`.
     """
-    with reading_options(encoding=encoding):
+    with reading_options(encoding=encoding, labels=labels, restart=restart, ctmc=ctmc):
         scenario = scenario_of(certifiable(model), policy, strings=strings)
     return certify_scenario(
         scenario,

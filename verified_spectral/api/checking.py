@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,7 +18,7 @@ from verified_spectral.common.numbers import directed_float
 from verified_spectral.core.weighted import Weighted, model_of
 from verified_spectral.formats import load_policy
 from verified_spectral.formats.models.documents import is_model
-from verified_spectral.formats.options import reading_options
+from verified_spectral.formats.options import as_options, chosen, inapplicable, reading_options
 from verified_spectral.formats.source import UNICODE, Source
 
 
@@ -41,6 +41,9 @@ def check(
     policy: object = None,
     max_radius: object = None,
     encoding: str | None = None,
+    labels: str | Sequence[str] | None = None,
+    restart: bool = False,
+    ctmc: str | None = None,
 ) -> CheckResult:
     """Verifies every claim of a certificate. Bad JSON is an `InputError`.
 
@@ -50,8 +53,9 @@ def check(
         policy: If given, it must be about this policy.
         max_radius: If given, its best radius must be at most this.
         encoding: The encoding of the text files; by default it is detected.
+        labels, restart, ctmc: How a Markov chain is read, as for `load`.
     """
-    with reading_options(encoding=encoding):
+    with reading_options(encoding=encoding, labels=labels, restart=restart, ctmc=ctmc):
         return checked(certificate, model, policy, max_radius)[0]
 
 
@@ -64,6 +68,8 @@ def checked(
 ) -> tuple[CheckResult, Derived | None]:
     """As `check`, with what the checker derived."""
     limit = None if max_radius is None else exact(max_radius, "max radius")
+    for option in chosen().changes.document() if model is None else ():
+        raise inapplicable(option, "it says how to read --model, which is not given")
     expected = None if model is None else certifiable(model)
     controller = load_policy(policy)
     if isinstance(certificate, str | os.PathLike):
@@ -74,7 +80,10 @@ def checked(
             raise Malformed("it looks like a model, not a certificate; `certify --out` writes one")
         derived = verify(node, progress)
         if expected is not None and not _is_about(derived, expected):
-            raise Rejected("model: the certificate is about a different model")
+            cause = "model: the certificate is about a different model"
+            if derived.changes != chosen().changes:
+                cause += f", which was read with {as_options(derived.changes)}"
+            raise Rejected(cause)
         if controller and not (derived.coupling and is_policy_of(derived.coupling, controller)):
             raise Rejected("query.policy: the certificate is not about this policy")
     except Malformed as error:

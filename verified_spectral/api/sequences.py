@@ -1,5 +1,6 @@
 """Drawing sequences, counting them, and learning from them."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,15 @@ from verified_spectral.scenarios import LogOptions, data_of, scenario_of
 
 
 def simulate(
-    model: Any, length: int, *, seed: Seed, policy: Any = None, encoding: str | None = None
+    model: Any,
+    length: int,
+    *,
+    seed: Seed,
+    policy: Any = None,
+    encoding: str | None = None,
+    labels: str | Sequence[str] | None = None,
+    restart: bool = False,
+    ctmc: str | None = None,
 ) -> Any:
     """Draws a trajectory. A learned model is sampled from its repaired predictions.
 
@@ -27,11 +36,12 @@ def simulate(
         seed: The same seed gives the same trajectory, and a longer one begins with the shorter.
         policy: An environment's policy, or its path; by default, uniform actions.
         encoding: The encoding of the text files; by default it is detected.
+        labels, restart, ctmc: How a Markov chain is read, as for `load`.
 
     Returns:
         Indices into the model's alphabet; for an environment, a log of observations and actions.
     """
-    with reading_options(encoding=encoding):
+    with reading_options(encoding=encoding, labels=labels, restart=restart, ctmc=ctmc):
         return scenario_of(loaded_model(model), policy).sample(length, seed)
 
 

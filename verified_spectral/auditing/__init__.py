@@ -1,6 +1,6 @@
 """Pipelines and data, set against certified quantities."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from verified_spectral.auditing.result import Audit
@@ -32,6 +32,9 @@ def audit(
     tests: str | Iterable[str] | None = None,
     from_start: bool = False,
     encoding: str | None = None,
+    labels: str | Sequence[str] | None = None,
+    restart: bool = False,
+    ctmc: str | None = None,
     column: str | None = None,
     group_by: str | None = None,
 ) -> Audit:
@@ -52,10 +55,12 @@ def audit(
         tests: Names among "hankel", "eprocess" and "long-run"; by default, those that apply.
         from_start: Whether the data or the sampler must start as the model does, not anywhere.
         encoding: The encoding of the text files; by default it is detected.
+        labels, restart, ctmc: How a Markov chain is read, as for `load`.
         column, group_by: In a table, the column of symbols, and the one that separates sequences.
     """
     arguments = dict(locals())
-    reading = {name: arguments.pop(name) for name in ("encoding", "column", "group_by")}
+    options = ("encoding", "labels", "restart", "ctmc", "column", "group_by")
+    reading = {name: arguments.pop(name) for name in options}
     with reading_options(**reading):
         prepared = prepare(Request(**arguments))
     return perform(prepared)

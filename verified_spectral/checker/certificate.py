@@ -6,6 +6,7 @@ from .arithmetic.budget import Budget, Progress
 from .arithmetic.rounding import precision
 from .claims import file_table, justify
 from .derived import Derived
+from .inputs.changes import parse_changes
 from .inputs.limits import MAX_PRECISION
 from .inputs.model import parse_model
 from .inputs.parsing import Node
@@ -39,13 +40,15 @@ def verify(certificate: Node, progress: Progress | None = None) -> Derived:
     if version is not None and version.number() != VERSION:
         version.fail(f"this release reads version {VERSION} only")
     fields = certificate.fields(
-        "version", "model", "query", "witnesses", "claims", optional=("repaired",)
+        "version", "model", "query", "witnesses", "claims", optional=("repaired", "changes")
     )
     if not isinstance(fields["repaired"].value, bool | None):
         fields["repaired"].fail("expected true or false")
+    changes = parse_changes(fields["changes"])
     claimed = fields["claims"].members()
     derived = derive(fields["model"], fields["query"], fields["witnesses"], progress)
     justify(file_table(derived.claims), fields["claims"])
     best = claimed["radius"] if claimed["radius"].is_null else claimed["radius"].members()["best"]
     radius = None if best.is_null else best.number()
-    return replace(derived, claimed_radius=radius, repaired=bool(fields["repaired"].value))
+    repaired = bool(fields["repaired"].value)
+    return replace(derived, claimed_radius=radius, repaired=repaired, changes=changes)

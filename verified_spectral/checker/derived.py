@@ -1,12 +1,13 @@
 """All that the checker derives from a certificate, and how the radii become claims."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from flint import fmpq
 
 from .arithmetic.rounding import least, precision
 from .claims import AtLeast, Claims, Upper, upper_claim
+from .inputs.changes import Changes
 from .inputs.environment import Coupling
 from .inputs.model import Model
 from .inputs.query import Data, Query
@@ -29,9 +30,10 @@ class Derived:
     claims: Claims
     precision: int
     work: int
-    # `verify` reads these two from the file.
+    # `verify` reads these from the file.
     claimed_radius: fmpq | None = None
     repaired: bool = False
+    changes: Changes = field(default_factory=Changes)
 
     def radii(self, length: int) -> dict[str, fmpq]:
         """Each radius that is shown, for data of any `length`."""

@@ -23,9 +23,9 @@ from verified_spectral.cli.output import (
 )
 from verified_spectral.cli.reading_options import (
     column_option,
-    counts_option,
     encoding_option,
     group_by_option,
+    model_options,
 )
 from verified_spectral.cli.running import VERDICT_EXITS, Exit
 from verified_spectral.common.arguments import DEFAULT_RUNS
@@ -33,6 +33,7 @@ from verified_spectral.common.destinations import require_writable
 from verified_spectral.common.errors import InputError
 from verified_spectral.common.files import write_text
 from verified_spectral.core.basis import describe
+from verified_spectral.formats.options import without_changes
 
 # A report's shorter audits get as long as the audit took, and at least this.
 _LEAST_REPORT_SECONDS = 60
@@ -61,7 +62,7 @@ _LEAST_REPORT_SECONDS = 60
 @options.strict_option
 @options.budget_option
 @click.option("--report", metavar="FILE.html", help="Also write a page with plots to this file.")
-@counts_option
+@model_options
 @column_option
 @group_by_option
 @encoding_option
@@ -92,6 +93,8 @@ def command(
     started = time.monotonic()
     subject, controller = certifiable(model, strict=strict), policy.load(strict=strict)
     letters = scenario_of(subject, controller, strings=settings["strings"]).letters
+    # The options for chains are about MODEL, not about what a learner may load.
+    click.get_current_context().with_resource(without_changes())
     with _diverted_output(), progress("Auditing", None if data else settings["runs"]) as advance:
         request = Request(
             model=subject,

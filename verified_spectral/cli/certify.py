@@ -18,7 +18,7 @@ from verified_spectral.cli.output import (
     print_result,
     print_sentence,
 )
-from verified_spectral.cli.reading_options import counts_option, encoding_option
+from verified_spectral.cli.reading_options import encoding_option, model_options
 from verified_spectral.cli.running import VERDICT_EXITS, Exit
 from verified_spectral.common.arguments import DEFAULT_LENGTH
 from verified_spectral.common.destinations import require_writable
@@ -47,7 +47,7 @@ from verified_spectral.examples import names
     help="Write a stochastic model near MODEL, such as a learned one, to FILE, and certify that.",
 )
 @click.option("--out", metavar="CERT", help="Write the certificate to this file.")
-@counts_option
+@model_options
 @encoding_option
 @options.json_option
 def command(

@@ -7,9 +7,10 @@ from verified_spectral.api.findings import data_phrase
 from verified_spectral.cli.controlled import PolicyChoice, required_policy_options
 from verified_spectral.cli.options import json_option
 from verified_spectral.cli.output import named_steps, print_json, print_notices, print_sentence
-from verified_spectral.cli.reading_options import counts_option, encoding_option
+from verified_spectral.cli.reading_options import encoding_option, model_options
 from verified_spectral.cli.running import Exit
 from verified_spectral.common.numbers import directed_text
+from verified_spectral.formats.options import as_options
 
 
 @click.command("check")
@@ -17,7 +18,7 @@ from verified_spectral.common.numbers import directed_text
 @click.option("--model", help="Require that the certificate is about this model.")
 @required_policy_options
 @click.option("--max-radius", metavar="R", help="Require that its best radius is at most R.")
-@counts_option
+@model_options
 @encoding_option
 @json_option
 def command(
@@ -36,6 +37,10 @@ def command(
         print_sentence(f"Rejected. {result.reason}.")
     else:
         print_sentence("Accepted: the witnesses justify every claim.")
+        if derived and derived.changes.document():
+            print_sentence(
+                f"It records that its model was read with {as_options(derived.changes)}."
+            )
         # A small radius means little for other data, or at an enormous length.
         if derived and derived.claimed_radius is not None:
             block = derived.query.block

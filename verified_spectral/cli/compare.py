@@ -4,7 +4,7 @@ import click
 
 from verified_spectral.cli.options import json_option, seed_option
 from verified_spectral.cli.output import print_json, print_notices, print_sentence, progress
-from verified_spectral.cli.reading_options import encoding_option
+from verified_spectral.cli.reading_options import encoding_option, model_options
 from verified_spectral.cli.running import Exit
 from verified_spectral.comparison.models import compare
 
@@ -12,6 +12,7 @@ from verified_spectral.comparison.models import compare
 @click.command("compare")
 @click.argument("first", metavar="MODEL")
 @click.argument("second", metavar="MODEL")
+@model_options
 @encoding_option
 @seed_option
 @json_option

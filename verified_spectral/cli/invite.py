@@ -10,9 +10,9 @@ from verified_spectral.cli.options import COUNT, json_option, seed_option
 from verified_spectral.cli.output import progress
 from verified_spectral.cli.reading_options import (
     column_option,
-    counts_option,
     encoding_option,
     group_by_option,
+    model_options,
 )
 from verified_spectral.common.arguments import whole
 from verified_spectral.common.destinations import require_writable
@@ -118,7 +118,7 @@ def fit(
 @click.argument("model")
 @click.argument("lists")
 @_list_options
-@counts_option
+@model_options
 @json_option
 def score(model: str, lists: str, as_json: bool, **selection: Any) -> None:
     """Give the log-likelihood of each list under a chain."""
@@ -135,7 +135,7 @@ def score(model: str, lists: str, as_json: bool, **selection: Any) -> None:
 @click.option("--out", required=True, metavar="FILE", help="SNAFU's CSV if it ends in .csv.")
 @click.option("--lists", type=COUNT, default=100, show_default=True, help="How many lists.")
 @_length_option
-@counts_option
+@model_options
 @encoding_option
 @seed_option
 @json_option
@@ -160,7 +160,7 @@ def simulate(
 @click.argument("models", metavar="[MODEL]...", nargs=-1)
 @click.option("--lists", type=COUNT, default=640, show_default=True, help="The most lists to fit.")
 @_length_option
-@counts_option
+@model_options
 @encoding_option
 @click.option("--runs", type=COUNT, default=1, show_default=True, help="Samples to average over.")
 @click.option("--jobs", type=int, default=1, show_default=True, help="Processes for the runs.")

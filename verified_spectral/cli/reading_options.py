@@ -1,10 +1,15 @@
 """Options on how files are read. They take effect without reaching the command's callback."""
 
+from collections.abc import Callable
 from functools import partial
+from typing import Any, TypeVar
 
 import click
 
+from verified_spectral.checker.inputs.changes import CTMC_READINGS
 from verified_spectral.formats.options import reading_options
+
+Command = TypeVar("Command", bound=Callable[..., Any])
 
 
 def _choose(context: click.Context, option: click.Parameter, value: object) -> None:
@@ -19,12 +24,30 @@ encoding_option = _option(
     metavar="NAME",
     help="The encoding of the text files, such as cp1251.  [default: detected]",
 )
-counts_option = _option(
-    "--counts", is_flag=True, help="The model's rows are counts: divide each by its sum."
-)
 column_option = _option(
     "--column", metavar="NAME", help="The table's column of symbols, by name or counted from 1."
 )
 group_by_option = _option(
     "--group-by", metavar="NAME", help="The table's column that separates sequences."
 )
+_MODEL_OPTIONS = (
+    _option(
+        "--ctmc",
+        type=click.Choice(CTMC_READINGS),
+        help="A Markov chain's weights are rates: follow its jumps, or its time.",
+    ),
+    _option("--restart", is_flag=True, help="On absorption, a Markov chain starts again."),
+    _option(
+        "--labels",
+        metavar="A,B",
+        help="A Markov chain emits the set of these labels that hold in the state that it enters.",
+    ),
+    _option("--counts", is_flag=True, help="The model's rows are counts: divide each by its sum."),
+)
+
+
+def model_options(command: Command) -> Command:
+    """The options of every command that reads a model."""
+    for option in _MODEL_OPTIONS:
+        command = option(command)
+    return command

@@ -18,9 +18,9 @@ from verified_spectral.cli.output import (
 )
 from verified_spectral.cli.reading_options import (
     column_option,
-    counts_option,
     encoding_option,
     group_by_option,
+    model_options,
 )
 from verified_spectral.common.numbers import finite_or_none
 from verified_spectral.common.wording import counted
@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 @click.argument("data")
 @controlled.policy_options
 @symbols_option
-@counts_option
+@model_options
 @column_option
 @group_by_option
 @encoding_option

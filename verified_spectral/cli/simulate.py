@@ -6,7 +6,7 @@ from verified_spectral.api.certificate import loaded_model
 from verified_spectral.cli import controlled
 from verified_spectral.cli.options import COUNT, json_option, seed_option
 from verified_spectral.cli.output import print_json, print_notices, print_sentence, progress
-from verified_spectral.cli.reading_options import counts_option, encoding_option
+from verified_spectral.cli.reading_options import encoding_option, model_options
 from verified_spectral.common.arguments import whole
 from verified_spectral.common.destinations import require_writable
 from verified_spectral.common.wording import counted
@@ -18,7 +18,7 @@ from verified_spectral.common.wording import counted
 @click.option("--length", type=COUNT, required=True, help="The number of symbols.")
 @seed_option
 @click.option("--out", metavar="FILE", required=True, help="Text, or .npy; .gz compresses it.")
-@counts_option
+@model_options
 @encoding_option
 @json_option
 def command(

@@ -1,6 +1,7 @@
 """`compare`: two models brought to one alphabet, the exact answer, and what it means for data."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -16,6 +17,8 @@ from verified_spectral.common.wording import counted
 from verified_spectral.comparison.equivalence import first_difference
 from verified_spectral.core.weighted import Weighted, holding, model_of, origin_of
 from verified_spectral.formats import load
+from verified_spectral.formats.models.loading import Loaded
+from verified_spectral.formats.options import reading_options, without_changes
 
 # At a false-alarm rate of 0.001 no test needs less than about ln(1000) ÷ the rate, and ours needs
 # about twice that.
@@ -82,7 +85,14 @@ class Comparison:
 
 
 def compare(
-    first: object, second: object, *, seed: int = 0, encoding: str | None = None
+    first: object,
+    second: object,
+    *,
+    seed: int = 0,
+    encoding: str | None = None,
+    labels: str | Sequence[str] | None = None,
+    restart: bool = False,
+    ctmc: str | None = None,
 ) -> Comparison:
     """Decides exactly whether two models, each from its own start, give every word one weight.
 
@@ -92,13 +102,20 @@ def compare(
         first, second: Anything that `load` takes: two automata, environments or policies.
         seed: The seed of the simulation that estimates how fast different models diverge.
         encoding: The encoding of the text files; by default it is detected.
+        labels, restart, ctmc: As for `load`. Each must apply to at least one of the models.
     """
-    models = load(first, encoding=encoding), load(second, encoding=encoding)
+    with reading_options(encoding=encoding, labels=labels, restart=restart, ctmc=ctmc):
+        ones, others = _load_as_far_as_options_apply(first), _load_as_far_as_options_apply(second)
+    models = ones.model, others.model
+    for option in sorted(ones.refusals.keys() & others.refusals.keys()):
+        raise ones.refusals[option]
     seed = whole(seed, "seed", least=0)
     kinds = [type(model).__name__.lower() for model in models]
     if kinds[0] != kinds[1]:
         raise InputError(f"the first model is of the kind {kinds[0]}, and the second {kinds[1]}")
     notices = [*dict.fromkeys(notice for model in models for notice in model.notices)]
+    for which, read in (("second", ones), ("first", others)):
+        notices += [f"{option} applies only to the {which} model." for option in read.refusals]
     if any(origin_of(model).learned for model in models):
         notices.append("A learned model's weights are compared as stored, before any repair.")
     ours, theirs = map(model_of, _on_one_alphabet(*models))
@@ -109,6 +126,25 @@ def compare(
     witness = Witness(tuple(ours.alphabet[symbol] for symbol in word), values)
     rate, length = (None, None) if isinstance(models[0], Policy) else _pace(models, seed, notices)
     return Comparison(False, witness, rate, length, tuple(notices))
+
+
+class _Read(NamedTuple):
+    model: Loaded
+    # Why each option that was left out does not apply.
+    refusals: dict[str, InputError]
+
+
+def _load_as_far_as_options_apply(source: object) -> _Read:
+    """A chain may be compared with a model that has its labels or its restart built in."""
+    refusals: dict[str, InputError] = {}
+    while True:
+        try:
+            with without_changes(option.removeprefix("--") for option in refusals):
+                return _Read(load(source), refusals)
+        except InputError as error:
+            if error.place not in ("--labels", "--restart", "--ctmc"):
+                raise
+            refusals[error.place] = error
 
 
 def _on_one_alphabet(first: Weighted, second: Weighted) -> list[Weighted]:

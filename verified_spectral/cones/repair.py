@@ -17,7 +17,7 @@ from verified_spectral.cones.search.rational import rounded
 from verified_spectral.cones.search.supplied import annotations_for, is_normalised
 from verified_spectral.cones.solving import Deadline
 from verified_spectral.core.matrices import FloatArray
-from verified_spectral.core.weighted import Origin, model_of
+from verified_spectral.core.weighted import Origin, model_of, origin_of
 
 # In thousandths. The last leaves independent symbols, which always have a cone.
 _SMOOTHINGS = (0, 1, 2, 5, 10, 20, 35, 50, 75, 100, 150, 200, 300, 400, 500, 700, 1000)
@@ -73,7 +73,10 @@ def nearby_stochastic(
         f"Made stochastic, with a smoothing of {report['smoothing']:g}: the words of length "
         f"{report['word_length']} moved by {report['total_variation']:.2g} in total variation."
     )
-    origin = Origin(notices=(notice,), annotations=annotations_for(found.witness))
+    annotations = annotations_for(found.witness)
+    origin = Origin(
+        notices=(notice,), changes=origin_of(automaton).changes, annotations=annotations
+    )
     return automaton_of(model_of(search.automaton), origin), report, found
 
 

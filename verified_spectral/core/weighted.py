@@ -5,6 +5,7 @@ from copy import copy
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
+from verified_spectral.checker.inputs.changes import Changes
 from verified_spectral.checker.inputs.model import Model
 
 W = TypeVar("W", bound="Weighted")
@@ -22,6 +23,8 @@ class Origin:
     notices: tuple[str, ...] = ()
     # Whether rounded rows were scaled to sum to 1.
     repaired: bool = False
+    # What was changed on reading, if it was read as a Markov chain.
+    changes: Changes | None = None
     # Each state's index in the source, where some states were dropped.
     state_indices: tuple[int, ...] | None = None
     # Optional keys of the model file, as plain JSON; `save` writes them back.

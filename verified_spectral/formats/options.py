@@ -1,13 +1,15 @@
 """The user's choices on how files are read. They hold for every file that a call opens."""
 
 import io
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from typing import Any
 
+from verified_spectral.checker.inputs.changes import CTMC_READINGS, Changes
 from verified_spectral.common.errors import InputError
+from verified_spectral.core.weighted import Origin
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,14 @@ class ReadingOptions:
     group_by: str | None = None
     # Whether a model's rows are divided by their sums, whatever those are.
     counts: bool = False
+    # How a Markov chain is changed. The labels are sorted, so that their order names no symbol.
+    labels: tuple[str, ...] = ()
+    restart: bool = False
+    ctmc: str | None = None
+
+    @property
+    def changes(self) -> Changes:
+        return Changes(self.ctmc, self.labels, self.restart)
 
     @property
     def names_columns(self) -> bool:
@@ -29,6 +39,13 @@ class ReadingOptions:
         except (LookupError, TypeError, ValueError):
             cause = f"{self.encoding!r:.40} is no text encoding; examples are utf-8 and cp1251"
             raise InputError(cause, place="encoding") from None
+        if self.ctmc not in (None, *CTMC_READINGS):
+            cause = f"expected {' or '.join(CTMC_READINGS)}, found {self.ctmc!r:.40}"
+            raise InputError(cause, place="ctmc")
+        if not isinstance(self.restart, bool):
+            raise InputError(f"expected True or False, found {self.restart!r:.40}", place="restart")
+        if self.ctmc and self.counts:
+            raise InputError("the weights are either counts or rates; give --counts or --ctmc")
 
 
 _CHOSEN: ContextVar[ReadingOptions | None] = ContextVar("reading options", default=None)
@@ -47,7 +64,54 @@ def reading_options(**options: Any) -> Iterator[None]:
     }
     # A data frame's columns may be named by numbers.
     given |= {name: str(given[name]) for name in ("column", "group_by") if name in given}
-    token = _CHOSEN.set(replace(chosen(), **given))
+    if "labels" in given:
+        given["labels"] = _label_names(given["labels"])
+    with _choosing(replace(chosen(), **given)):
+        yield
+
+
+def without_changes(
+    names: Iterable[str] = ("labels", "restart", "ctmc"),
+) -> AbstractContextManager[None]:
+    """Lifts options for Markov chains inside a block."""
+    defaults = {name: getattr(Changes(), name) for name in names}
+    return _choosing(replace(chosen(), **defaults))
+
+
+def inapplicable(option: str, cause: str) -> InputError:
+    """The error for an option for Markov chains that has nothing to change. Its place names it."""
+    return InputError(cause, place=f"--{option}")
+
+
+def require_changed_as_chosen(origin: Origin) -> None:
+    """Refuses an option for Markov chains that the model of this `origin` was not read with."""
+    made = (origin.changes or Changes()).document()
+    for option, value in chosen().changes.document().items():
+        if made.get(option) != value:
+            cause = "it applies to a Markov chain: a matrix, or a file of PRISM or Storm"
+            if origin.changes is not None:
+                cause = "this chain has been read already; give the option with its file or matrix"
+            raise inapplicable(option, cause)
+
+
+def as_options(changes: Changes) -> str:
+    """The options that ask for the `changes`, as they are typed."""
+    typed = [f"--ctmc {changes.ctmc}"] * bool(changes.ctmc)
+    typed += [f"--labels {','.join(changes.labels)}"] * bool(changes.labels)
+    return " ".join(typed + ["--restart"] * changes.restart) or "no options"
+
+
+def _label_names(labels: object) -> tuple[str, ...]:
+    parts = labels.split(",") if isinstance(labels, str) else labels
+    names = {str(part).strip(' "') for part in parts} if isinstance(parts, Iterable) else set()
+    if not names or "" in names:
+        raise InputError(f"expected names, such as 'a,b', found {labels!r:.40}", place="labels")
+    return tuple(sorted(names))
+
+
+@contextmanager
+def _choosing(options: ReadingOptions) -> Iterator[None]:
+    token = _CHOSEN.set(options)
     try:
         yield
     finally:

@@ -50,7 +50,7 @@ def _is_strings(source: Source) -> bool:
 
 
 class Format(Enum):
-    """What a format is called, its suffix, the test of its content, and advice if it is refused.
+    """What a format is called, its suffixes, the test of its content, and advice if it is refused.
 
     The first row that fits a file is its format.
     """
@@ -70,6 +70,13 @@ class Format(Enum):
         "unpack it; a trajectory goes in an .npy file",
     )
     POLICY_GRAPH = "a policy graph", ".pg", None
+    JANI = "a JANI model", ".jani", _text(r'\A\s*\{(?s:.*)"jani-version"\s*:')
+    DRN = "a model in Storm's DRN format", ".drn", _text(r"\A(\s*+//.*\n)*+\s*@type:")
+    PRISM = (
+        "a PRISM program",
+        ".prism .pm .sm .nm",
+        _text(r"\A(?=(?s:.*)\n[ \t]*module[ \t]+\w)(?=(?s:.*);)(?s:.*)\bendmodule\b"),
+    )
     JSON = (
         "JSON, or a list in brackets",
         ".json",
@@ -109,9 +116,10 @@ class Format(Enum):
     TEXT = "plain text or a table", None, lambda _: True
 
     def __init__(
-        self, title: str, suffix: str | None, test: Test | None, advice: str = _ORDER
+        self, title: str, suffixes: str | None, test: Test | None, advice: str = _ORDER
     ) -> None:
-        self.title, self.suffix, self.test, self.advice = title, suffix, test, advice
+        self.title, self.test, self.advice = title, test, advice
+        self.suffixes = (suffixes or "").split()
 
     def refusal(self, wanted: str) -> InputError:
         """The error for a file of this format where `wanted`, such as "a model", is expected."""
@@ -130,7 +138,7 @@ def recognise(path: PathLike, *, is_data: bool) -> tuple[Source, Format]:
     def format_of(source: Source) -> Format:
         suffix = "" if is_data else source.suffix
         return next(
-            row for row in Format if row.suffix == suffix or (row.test and row.test(source))
+            row for row in Format if suffix in row.suffixes or (row.test and row.test(source))
         )
 
     source = Source(path, streamed=is_data)

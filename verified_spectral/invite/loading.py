@@ -1,7 +1,7 @@
 """Chains from model files, and the three toy graphs of the paper."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from flint import fmpq
 
@@ -12,9 +12,9 @@ from verified_spectral.checker.inputs.parsing import Rejected
 from verified_spectral.common.errors import InputError
 from verified_spectral.core.weighted import Origin, model_of, origin_of
 from verified_spectral.formats import load_automaton
-from verified_spectral.formats.options import reading_options
+from verified_spectral.formats.options import reading_options, require_changed_as_chosen
 from verified_spectral.formats.text import naming
-from verified_spectral.invite.chain import MAX_WORDS, Chain, with_chain_origin
+from verified_spectral.invite.chain import MAX_WORDS, Chain, chain_origin, with_chain_origin
 
 _SIDE = 5
 _STATES = _SIDE**2
@@ -29,19 +29,28 @@ TOY_GRAPHS: dict[str, Callable[[int, int], bool]] = {
 Sparse = dict[int, fmpq]
 
 
-def load(source: object, *, encoding: str | None = None) -> Chain:
+def load(
+    source: object,
+    *,
+    encoding: str | None = None,
+    labels: str | Sequence[str] | None = None,
+    restart: bool = False,
+    ctmc: str | None = None,
+) -> Chain:
     """Reads a chain.
 
     Args:
         source: The graph "ring", "star" or "grid", or a Markov chain that `verified_spectral.load`
             reads.
         encoding: The encoding of a text file; by default it is detected.
+        labels, restart, ctmc: As for `verified_spectral.load`.
     """
-    if isinstance(source, Chain):
-        return source
-    if isinstance(source, str) and source in TOY_GRAPHS and not os.path.isfile(source):
-        return _uniform_walk(TOY_GRAPHS[source])
-    with reading_options(encoding=encoding):
+    with reading_options(encoding=encoding, labels=labels, restart=restart, ctmc=ctmc):
+        if isinstance(source, str) and source in TOY_GRAPHS and not os.path.isfile(source):
+            source = _uniform_walk(TOY_GRAPHS[source])
+        if isinstance(source, Chain):
+            require_changed_as_chosen(chain_origin(source))
+            return source
         automaton = load_automaton(source)
     with naming(origin_of(automaton).source):
         return _as_chain(automaton)
@@ -66,7 +75,7 @@ def _as_chain(automaton: Automaton) -> Chain:
     notices = origin.notices
     if unused := len(model.alphabet) - len(chain.words):
         notices += (f"Left out {unused:,} of the model's words, which it never emits.",)
-    return with_chain_origin(chain, Origin(source=origin.source, notices=notices))
+    return with_chain_origin(chain, Origin(origin.source, notices, changes=origin.changes))
 
 
 def _chain_of_states(automaton: Automaton) -> Chain | None:

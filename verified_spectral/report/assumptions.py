@@ -71,6 +71,8 @@ def _radius_premises(audit: Audit, setup: Setup) -> list[str]:
         lines.insert(0, _DATA if setup.any_start else _RUNS)
     if document_of(certificate)["repaired"]:
         lines.append("Some rows were scaled to sum to 1. The result is about the scaled model.")
+    if document_of(certificate).get("changes", {}).get("restart"):
+        lines.append("The chain is restarted on absorption. The result is about that chain.")
     if setup.data is None:
         lines.append("Passing is a statistical test: it finds no bias much below the radius.")
     else:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from verified_spectral.checker import VERSION, Derived, Node, Query, derive, publish
 from verified_spectral.core.basis import Basis
+from verified_spectral.core.weighted import Origin
 from verified_spectral.witnesses.search import Search, Witness
 
 
@@ -30,16 +31,18 @@ def query_document(query: Query, alphabet: Sequence[str]) -> Witness:
 
 
 def certified(
-    model: Witness, query: Witness, witnesses: Witness, search: Search, *, repaired: bool
+    model: Witness, query: Witness, witnesses: Witness, search: Search, *, origin: Origin
 ) -> Certified:
     """Hands the three parts to the checker, and adds the claims that it derives from them."""
     witnesses = {"precision": search.precision, **witnesses}
     nodes = Node(model, "model"), Node(query, "query"), Node(witnesses, "witnesses")
     derived = derive(*nodes, search.progress)
+    changes = origin.changes and origin.changes.document()
     document = {
         "version": VERSION,
         "model": model,
-        "repaired": repaired,
+        "repaired": origin.repaired,
+        **({"changes": changes} if changes else {}),
         "query": query,
         "witnesses": witnesses,
         "claims": publish(derived.claims),

@@ -12,7 +12,7 @@ from verified_spectral.checker import Node, Query, derive
 from verified_spectral.checker.arithmetic.graph import closed_classes, period
 from verified_spectral.core.basis import block_of
 from verified_spectral.core.packing import packed
-from verified_spectral.core.weighted import model_of
+from verified_spectral.core.weighted import Origin, model_of
 from verified_spectral.witnesses.document import certified, query_document
 from verified_spectral.witnesses.mixing.rate import rate_witness
 from verified_spectral.witnesses.search import Search
@@ -34,7 +34,7 @@ def sparse_certificate(automaton, basis, length=10**5):
         schedule = walk_schedule(model, solver, search)
         witnesses |= {"walks": schedule.witness, "rate": rate_witness(schedule.overlaps, query)}
     parts = model_document(model, packed=True), query_document(query, model.alphabet), witnesses
-    return json.loads(json.dumps(certified(*parts, search, repaired=False).document))
+    return json.loads(json.dumps(certified(*parts, search, origin=Origin()).document))
 
 
 def derived_from(document):

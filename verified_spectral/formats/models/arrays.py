@@ -7,24 +7,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from verified_spectral.automata.automaton import Automaton
+from verified_spectral.checker.inputs.edges import Edges
 from verified_spectral.checker.inputs.model import Entries
 from verified_spectral.common.arguments import exact
 from verified_spectral.common.errors import InputError
 from verified_spectral.core.matrices import exact_entries
 from verified_spectral.formats.limits import MAX_CELLS, MAX_WEIGHTS
-from verified_spectral.formats.models.chain import chain_automaton, require_state_count
 from verified_spectral.formats.models.documents import document_automaton
 from verified_spectral.formats.models.normalisation import require_few_weights
 from verified_spectral.formats.models.rounding import Rounding
+from verified_spectral.formats.models.written_chain import WrittenChain, require_state_count
 from verified_spectral.formats.source import Source, require_small
 
 Array = NDArray[Any]
 
 
-def matrix_chain(matrix: Any, rounding: Rounding) -> Automaton:
+def matrix_chain(matrix: Any) -> WrittenChain:
     """From a list of rows, a numpy array or a scipy sparse matrix."""
     if isinstance(matrix, list | tuple):
-        return chain_automaton(exact_entries(matrix, "matrix", len(matrix)), len(matrix), rounding)
+        return WrittenChain(Edges.of([exact_entries(matrix, "matrix", len(matrix))]), len(matrix))
     states = _side(matrix.shape)
     if hasattr(matrix, "tocoo"):
         sparse = matrix.tocoo()
@@ -37,15 +38,15 @@ def matrix_chain(matrix: Any, rounding: Rounding) -> Automaton:
     else:
         require_few_weights(matrix.size)
         entries = exact_entries(np.asarray(matrix), "matrix", states)
-    return chain_automaton(entries, states, rounding)
+    return WrittenChain(Edges.of([entries]), states)
 
 
-def read_arrays(source: Source, rounding: Rounding) -> Automaton:
+def read_arrays(source: Source, rounding: Rounding) -> Automaton | WrittenChain:
     """From an `.npy` or `.npz` file."""
     with source.opened():
         arrays = _arrays(source.start)
     if len(arrays) == 1:
-        return matrix_chain(arrays.popitem()[1], rounding)
+        return matrix_chain(arrays.popitem()[1])
     if sum(array.size for array in arrays.values()) > MAX_CELLS:
         raise InputError(f"its arrays have more than {MAX_CELLS:,} cells")
     fields = {name: array if array.ndim else array[()] for name, array in arrays.items()}
@@ -61,7 +62,7 @@ def read_arrays(source: Source, rounding: Rounding) -> Automaton:
     return document_automaton(fields, rounding)
 
 
-def read_matrix_market(source: Source, rounding: Rounding) -> Automaton:
+def read_matrix_market(source: Source) -> WrittenChain:
     from scipy.io import mminfo, mmread
 
     content = source.text().rstrip().encode() + b"\n"
@@ -71,7 +72,7 @@ def read_matrix_market(source: Source, rounding: Rounding) -> Automaton:
         if entries > (most := MAX_CELLS if layout == "array" else MAX_WEIGHTS):
             raise InputError(f"it has more than {most:,} entries")
         matrix = mmread(io.BytesIO(content))
-    return matrix_chain(matrix, rounding)
+    return matrix_chain(matrix)
 
 
 def _arrays(content: bytes) -> dict[str, Any]:

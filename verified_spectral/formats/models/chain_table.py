@@ -6,15 +6,15 @@ from collections.abc import Sequence
 
 from flint import fmpq
 
-from verified_spectral.automata.automaton import Automaton
+from verified_spectral.checker.inputs.edges import Edges
 from verified_spectral.checker.inputs.model import Entries
 from verified_spectral.common.errors import InputError
 from verified_spectral.formats.cells import unguarded
 from verified_spectral.formats.data.symbols import in_order
-from verified_spectral.formats.models.chain import chain_automaton
 from verified_spectral.formats.models.grid import BLANKS, Grid, find_grid
-from verified_spectral.formats.models.normalisation import require_few_weights, with_notices
-from verified_spectral.formats.models.rounding import Rounding, require_non_negative
+from verified_spectral.formats.models.normalisation import require_few_weights
+from verified_spectral.formats.models.rounding import require_non_negative
+from verified_spectral.formats.models.written_chain import WrittenChain
 from verified_spectral.formats.source import Source
 from verified_spectral.formats.tables import Header, Table, cell_number, find_header
 from verified_spectral.formats.text import folded, listed
@@ -29,7 +29,7 @@ _ENDS = (
 _WEIGHTS = {"weight", "probability", "prob", "p", "count", "n", "freq"}
 
 
-def read_chain_table(source: Source, rounding: Rounding) -> Automaton:
+def read_chain_table(source: Source) -> WrittenChain:
     table = Table(source)
     for position, row in enumerate(table.top[:20]):
         heads = {cell.casefold() for cell in row.cells if cell}
@@ -37,24 +37,23 @@ def read_chain_table(source: Source, rounding: Rounding) -> Automaton:
             weights = heads - set(ends) if len(heads) == 3 else heads & _WEIGHTS
             if len(weights) == 1:
                 header = find_header(table.top[position:], [*ends, *weights])
-                return _read_edges(table, header, rounding)
+                return _read_edges(table, header)
     grid = find_grid(table.rows())
     rows = grid.rows
     names, targets = _match_names(grid)
     entries, blanks = _entries(grid, targets)
-    chain = chain_automaton(
-        entries,
+    notices = [f"Read the empty cells and dashes ({blanks:,}) as 0."] if blanks else []
+    return WrittenChain(
+        Edges.of([entries]),
         len(rows),
-        rounding,
-        names=names,
+        names,
         place=lambda state: f"row {names[state] if names else state!r:.40} ({rows[state].place})",
         hint="empty cells count as 0" if blanks else "",
+        notices=grid.notices + notices,
     )
-    notices = [f"Read the empty cells and dashes ({blanks:,}) as 0."] if blanks else []
-    return with_notices(chain, grid.notices + notices)
 
 
-def _read_edges(table: Table, header: Header, rounding: Rounding) -> Automaton:
+def _read_edges(table: Table, header: Header) -> WrittenChain:
     edges: dict[tuple[str, str], fmpq] = {}
     for row in table.rows():
         if row.line > header.row.line and (fields := header.fields(row, required=header.columns)):
@@ -63,18 +62,20 @@ def _read_edges(table: Table, header: Header, rounding: Rounding) -> Automaton:
                 raise InputError(
                     f"the edge {listed([source, target])} appears twice", place=row.place
                 )
-            edges[source, target] = require_non_negative(cell_number(weight, row.place), row.place)
+            edges[source, target] = _weight(weight, row.place, source == target)
             require_few_weights(len(edges))
     names = in_order({name for edge in edges for name in edge})
     index = {name: state for state, name in enumerate(names)}
     entries = {(index[source], index[target]): weight for (source, target), weight in edges.items()}
-    return chain_automaton(
-        entries,
-        len(names),
-        rounding,
-        names=names,
-        place=lambda n: f"the edges from {names[n]!r:.40}",
+    return WrittenChain(
+        Edges.of([entries]), len(names), names, place=lambda n: f"the edges from {names[n]!r:.40}"
     )
+
+
+def _weight(cell: str, place: str, on_diagonal: bool) -> fmpq:
+    """A generator of rates has a negative diagonal, which is judged later."""
+    weight = cell_number(cell, place)
+    return weight if on_diagonal else require_non_negative(weight, place)
 
 
 def _match_names(grid: Grid) -> tuple[list[str] | None, Sequence[int]]:
@@ -121,7 +122,7 @@ def _entries(grid: Grid, targets: Sequence[int]) -> tuple[Entries, int]:
             blanks += cell in BLANKS
             if cell not in (*BLANKS, "0", "0.0"):
                 place = f"{row.place}, column {column + 1}"
-                if weight := require_non_negative(cell_number(cell, place), place):
+                if weight := _weight(cell, place, source == target):
                     entries[source, target] = weight
         require_few_weights(len(entries))
     return entries, blanks

@@ -10,6 +10,7 @@ from typing import Any
 from flint import fmpq
 
 from verified_spectral.automata.automaton import FORMAT_VERSION, Automaton, automaton_of
+from verified_spectral.checker.inputs.changes import Changes, parse_changes
 from verified_spectral.checker.inputs.limits import MAX_NESTING
 from verified_spectral.checker.inputs.model import Model, parse_model
 from verified_spectral.checker.inputs.parsing import Malformed, Node, parse_json, parse_number
@@ -44,6 +45,14 @@ def parse_document(text: str) -> Any:
 
 def is_certificate(document: Mapping[str, Any]) -> bool:
     return "model" in document and bool(document.keys() & {"query", "witnesses", "claims"})
+
+
+def recorded_changes(certificate: Mapping[str, Any]) -> Changes | None:
+    try:
+        node = Node(certificate.get("changes"), "changes")
+        return None if node.is_null else parse_changes(node)
+    except Malformed as error:
+        raise InputError(str(error)) from None
 
 
 def is_model(document: Mapping[str, Any]) -> bool:

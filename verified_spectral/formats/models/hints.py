@@ -16,7 +16,7 @@ def matrix_hint(entries: Entries, states: int) -> str:
     if all(is_nearly_one(total / 100) for total in rows):
         return "if these are percentages, --counts divides each row by its sum"
     if all(weight.q == 1 for weight in entries.values()) and max(rows) > 1:
-        return "if these are counts, --counts divides each row by its sum"
+        return "if these are counts, --counts divides each row by its sum; if rates, give --ctmc"
     return ""
 
 

@@ -13,10 +13,10 @@ from verified_spectral.common.errors import InputError
 from verified_spectral.core.matrices import exact_entries, exact_vector
 from verified_spectral.core.weighted import Origin
 from verified_spectral.core.words import checked_alphabet
-from verified_spectral.formats.models.chain import require_state_count
 from verified_spectral.formats.models.hints import matrix_hint
 from verified_spectral.formats.models.normalisation import normalised, require_few_weights
 from verified_spectral.formats.models.rounding import Rounding, require_non_negative
+from verified_spectral.formats.models.written_chain import require_state_count
 
 HMM_KEYS = ("startprob", "transmat", "emissionprob")
 

@@ -2,7 +2,7 @@
 
 import difflib
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -13,17 +13,22 @@ from verified_spectral.automata.automaton import Automaton
 from verified_spectral.automata.environment import Environment
 from verified_spectral.automata.policy import Policy
 from verified_spectral.common.errors import InputError
+from verified_spectral.common.files import beside
 from verified_spectral.core.weighted import origin_of, with_origin
 from verified_spectral.formats.models import arrays, documents
+from verified_spectral.formats.models.chain import chain_automaton
 from verified_spectral.formats.models.chain_table import read_chain_table
 from verified_spectral.formats.models.controlled import from_document
 from verified_spectral.formats.models.hmm import fitted_fields
+from verified_spectral.formats.models.labels import with_label_file
 from verified_spectral.formats.models.pautomac import read_pautomac
 from verified_spectral.formats.models.policy_graph import read_policy_graph
 from verified_spectral.formats.models.pomdp import parse_pomdp
 from verified_spectral.formats.models.rounding import Rounding
+from verified_spectral.formats.models.storm import read_with_storm
 from verified_spectral.formats.models.tra import read_tra
-from verified_spectral.formats.options import reading_options
+from verified_spectral.formats.models.written_chain import WrittenChain
+from verified_spectral.formats.options import chosen, reading_options, require_changed_as_chosen
 from verified_spectral.formats.recognition import Format, recognise
 from verified_spectral.formats.source import Source
 from verified_spectral.formats.text import naming
@@ -33,7 +38,14 @@ Kind = TypeVar("Kind")
 
 
 def load(
-    source: object, *, strict: bool = False, encoding: str | None = None, counts: bool = False
+    source: object,
+    *,
+    strict: bool = False,
+    encoding: str | None = None,
+    counts: bool = False,
+    labels: str | Sequence[str] | None = None,
+    restart: bool = False,
+    ctmc: str | None = None,
 ) -> Loaded:
     """Reads a model: an `Automaton`, or else an environment or a `Policy`.
 
@@ -44,12 +56,27 @@ def load(
         strict: Whether to refuse a row that misses 1 by at most 0.005, which is otherwise scaled.
         encoding: The encoding of a text file; by default it is detected.
         counts: Whether the rows are counts, each of which is divided by its sum.
+        labels: Names, or "a,b". A step of a Markov chain then emits the set of these labels that
+            hold in the state that it enters.
+        restart: Whether a Markov chain starts again on absorption.
+        ctmc: If a Markov chain's weights are rates, "embedded" or "uniformised".
     """
-    with reading_options(encoding=encoding, counts=counts):
-        return _load(source, strict)
+    with reading_options(
+        counts=counts, encoding=encoding, labels=labels, restart=restart, ctmc=ctmc
+    ):
+        model = _finished(_load(source, strict), strict)
+        with naming(origin_of(model).source):
+            require_changed_as_chosen(origin_of(model))
+    return model
 
 
-def _load(source: object, strict: bool) -> Loaded:
+def _finished(found: Loaded | WrittenChain, strict: bool) -> Loaded:
+    if isinstance(found, WrittenChain):
+        return chain_automaton(found, Rounding(strict=strict))
+    return found
+
+
+def _load(source: object, strict: bool) -> Loaded | WrittenChain:
     if isinstance(source, Loaded):
         return source
     if isinstance(source, str | os.PathLike):
@@ -57,7 +84,7 @@ def _load(source: object, strict: bool) -> Loaded:
     if isinstance(source, Mapping):
         return _from_document(source, strict)
     if isinstance(source, list | tuple | np.ndarray) or hasattr(source, "tocoo"):
-        return arrays.matrix_chain(source, Rounding(strict=strict))
+        return arrays.matrix_chain(source)
     if hasattr(source, "transmat_") or hasattr(source, "n_components"):
         return _from_document(fitted_fields(source), strict)
     raise InputError(
@@ -105,43 +132,53 @@ def _load_named(name: str, strict: bool) -> Loaded:
             raise InputError("it is empty")
         if found not in _READERS:
             raise found.refusal("a model")
-        model = _READERS[found](source, Rounding(strict=strict))
+        read = _READERS[found](source, Rounding(strict=strict))
+        # A chain in a format of any other tool may have a label file too.
+        if isinstance(read, WrittenChain) and read.labels is None and chosen().labels:
+            read = with_label_file(read, name) if beside(name, ".lab") else read
+        model = _finished(read, strict)
     origin = origin_of(model)
     notices = () if found in (Format.NPY, Format.NPZ) else source.notices
     return with_origin(model, replace(origin, source=name, notices=(*notices, *origin.notices)))
 
 
-def _read_json(source: Source, rounding: Rounding) -> Loaded:
+def _read_json(source: Source, rounding: Rounding) -> Loaded | WrittenChain:
     document = documents.parse_document(source.text())
     if isinstance(document, list):
-        return arrays.matrix_chain(document, rounding)
+        return arrays.matrix_chain(document)
     return _from_document(document, rounding.strict)
 
 
-_READERS: dict[Format, Callable[[Source, Rounding], Loaded]] = {
+_READERS: dict[Format, Callable[[Source, Rounding], Loaded | WrittenChain]] = {
     Format.NPY: arrays.read_arrays,
     Format.NPZ: arrays.read_arrays,
     Format.POLICY_GRAPH: read_policy_graph,
     Format.JSON: _read_json,
-    Format.MATRIX_MARKET: arrays.read_matrix_market,
-    Format.TRA: read_tra,
+    Format.MATRIX_MARKET: lambda source, _: arrays.read_matrix_market(source),
+    Format.TRA: lambda source, _: read_tra(source),
+    Format.PRISM: lambda source, _: read_with_storm(Format.PRISM, source),
+    Format.JANI: lambda source, _: read_with_storm(Format.JANI, source),
+    Format.DRN: lambda source, _: read_with_storm(Format.DRN, source),
     Format.PAUTOMAC: read_pautomac,
     Format.POMDP: lambda source, rounding: parse_pomdp(source.text(), strict=rounding.strict),
     # A chain's states may be called "observation" and "action", or ">5".
-    Format.LOG: read_chain_table,
-    Format.FASTA: read_chain_table,
-    Format.TEXT: read_chain_table,
+    Format.LOG: lambda source, _: read_chain_table(source),
+    Format.FASTA: lambda source, _: read_chain_table(source),
+    Format.TEXT: lambda source, _: read_chain_table(source),
 }
 
 
 def _from_document(document: Any, strict: bool) -> Loaded:
     # A certificate speaks of its model exactly as it stands there.
     certified = isinstance(document, Mapping) and documents.is_certificate(document)
+    changes = None
     if certified:
         documents.require_known_version(document)
+        changes = documents.recorded_changes(document)
         document = document["model"]
     if not isinstance(document, Mapping):
         raise InputError("expected a JSON object", place="model" if certified else None)
     if "kind" in document or "actions" in document:
         return from_document(documents.plain(document), strict=strict)
-    return documents.document_automaton(document, Rounding(strict=strict), as_written=certified)
+    model = documents.document_automaton(document, Rounding(strict=strict), as_written=certified)
+    return with_origin(model, replace(origin_of(model), changes=changes))

@@ -38,11 +38,11 @@ def normalised(
     whole = model_of(automaton)
     automaton = _reachable_part(automaton, rounding)
     model = model_of(automaton)
-    totals = _row_sums(model)
+    totals = row_sums(model)
     if not all(is_nearly_one(totals[state]) for state in _off_one(totals)):
         hint = matrix_hint(whole.kernel, whole.states) or hint
     _admit(automaton, totals, rounding, place, hint)
-    return _with_repairs(automaton, _divided(model, totals), rounding)
+    return _with_repairs(automaton, divided(model, totals), rounding)
 
 
 def restarted(automaton: Automaton, rounding: Rounding) -> Automaton:
@@ -51,7 +51,7 @@ def restarted(automaton: Automaton, rounding: Rounding) -> Automaton:
     model = model_of(automaton)
     totals = _sums_with_stopping(model)
     _admit(automaton, totals, rounding, _state_place, "")
-    model = _divided(model, totals)
+    model = divided(model, totals)
     stops = [(state, weight / totals[state]) for state, weight in enumerate(model.final) if weight]
     starts = [(state, weight) for state, weight in enumerate(model.initial) if weight]
     require_few_weights(len(stops) * len(starts))
@@ -105,7 +105,7 @@ def _is_stopping(automaton: Automaton) -> bool:
     )
 
 
-def _row_sums(model: Model) -> Sequence[fmpq]:
+def row_sums(model: Model) -> Sequence[fmpq]:
     if not model.has_probabilistic_form:
         model = replace(model, final=(fmpq(1),) * model.states)
     with within_work_limit("weights"):
@@ -118,7 +118,7 @@ def _off_one(totals: Sequence[fmpq]) -> list[int]:
 
 
 def _sums_with_stopping(model: Model) -> list[fmpq]:
-    return [total + stop for total, stop in zip(_row_sums(model), model.final, strict=True)]
+    return [total + stop for total, stop in zip(row_sums(model), model.final, strict=True)]
 
 
 def _reachable_part(automaton: Automaton, rounding: Rounding) -> Automaton:
@@ -140,7 +140,7 @@ def _admit(
         rounding.divisor(totals[state], place(numbering[state]), hint)
 
 
-def _divided(model: Model, totals: Sequence[fmpq]) -> Model:
+def divided(model: Model, totals: Sequence[fmpq]) -> Model:
     if not _off_one(totals):
         return model
     # A large model has few different totals and weights, so each quotient is formed once.

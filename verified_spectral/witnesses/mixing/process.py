@@ -52,8 +52,10 @@ def process_witnesses(automaton: Automaton, query: Query, search: Search) -> Fou
         return _signed(automaton, query, search)
     classes = closed_classes(model.successors)
     if len(classes) > 1:
+        advice = " With --restart it starts again on absorption."
         raise Refutation(
-            f"It has {len(classes)} closed classes, so one trajectory never shows all of it.",
+            f"It has {len(classes)} closed classes, so one trajectory never shows all of it."
+            + advice * (origin_of(automaton).changes is not None),
             classes_witness(automaton, classes),
         )
     witnesses: Witness = {}

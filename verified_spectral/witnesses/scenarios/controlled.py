@@ -73,9 +73,8 @@ def certify_controlled(
     model = conditional_document(coupling.environment, "environment")
     question = query_document(query, environment.alphabet)
     question["policy"] = conditional_document(coupling.policy, "policy")
-    repaired = coupled.origin.repaired
     return replace(
-        certified(model, question, witnesses, search, repaired=repaired), shortened=shortened
+        certified(model, question, witnesses, search, origin=coupled.origin), shortened=shortened
     )
 
 

@@ -22,4 +22,4 @@ def certify_strings(automaton: Automaton, query: Query, search: Search) -> Certi
             classes_witness(automaton, classes),
         )
     document, question = model_document(model), query_document(query, model.alphabet)
-    return certified(document, question, {}, search, repaired=origin_of(automaton).repaired)
+    return certified(document, question, {}, search, origin=origin_of(automaton))

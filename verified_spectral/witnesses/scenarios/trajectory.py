@@ -43,8 +43,8 @@ def certify_trajectory(
     if not witnesses.keys() & {"rate", "poisson", "potentials"}:
         raise NoAnswer("No radius applies within the limits.")
     document = model_document(model, packed=bool(witnesses.keys() & {"walks", "potentials"}))
-    question, repaired = query_document(query, model.alphabet), origin_of(automaton).repaired
-    found = certified(document, question, witnesses, search, repaired=repaired)
+    question = query_document(query, model.alphabet)
+    found = certified(document, question, witnesses, search, origin=origin_of(automaton))
     return replace(found, shortened=shortened)
 
 
