@@ -53,8 +53,7 @@ stand. What matters in practice is [Theorem 6](#spectral-theorem6), and that
 trajectory. Each statement is in our words, and we worked from machine transcriptions. The INVITE
 supplement never defines its assumption A1; we read it as π\\* > 0 with P\\* strongly connected.
 
-`proofs-check ID` recomputes a counterexample exactly.
-[The ledger](../guides/ledger.md)
+`proofs-check ID` recomputes a counterexample exactly. [The ledger](../guides/ledger.md)
 explains the verdicts. In a counterexample, `kernel` is A, `length` is t and `horizon` is T. Each
 inner list of a matrix is a row, and `≈` marks an exact number or a rigorous enclosure that is shown
 to six digits."""

@@ -90,4 +90,5 @@ def tally(refuted: Iterable[str]) -> str | None:
         for origin, (noun, rest) in _PHRASES.items()
         if origin in origins
     ]
-    return f"The refuted claims come down to {', '.join(parts)}." if parts else None
+    listed = " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+    return f"The refuted claims come down to {listed}." if parts else None

@@ -62,7 +62,7 @@ def test_each_refuted_claim_is_counted_under_one_finding():
     """If this fails, say in statements/defects.py what the new refutation shows."""
     refuted = sorted(name for name, verdict in VERDICTS.items() if verdict == "refuted")
     assert sorted(name for finding in defects.FINDINGS for name in finding.ids) == refuted
-    assert "1 defect in the papers, 1 reading of our own" in defects.tally(
+    assert "1 defect in the papers and 1 reading of our own" in defects.tally(
         ["spectral.remark2", "spectral.remark4", "spectral.section4.cone", "mine.other"]
     )
 
