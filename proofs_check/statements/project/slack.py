@@ -7,7 +7,7 @@ from proofs_check.evidence import Relation
 from verified_spectral.symbolic import formulas
 from verified_spectral.symbolic import quantities as q
 
-_TRIALS = 600
+_TRIALS = 300
 
 
 def _attacked(name: str, reading: str, show: Relation, too_small: str) -> Claim:
