@@ -54,7 +54,7 @@ def signed() -> Iterator[Result]:
         basis = Basis.up_to(model.alphabet, 2, 2)
         found[name] = _timed(model, basis)
         radius = found[name][0].radius
-        ratios.append(radius / audit(model, basis=basis, runs=400).error_q95)
+        ratios.append(radius / audit(model, basis=basis, runs=400, tests="hankel").error_q95)
         widening.append(certify(model, basis=basis, delta=1e-6).radius / radius)
     yield _spread("signed: best ÷ quantile of 400 runs", ratios, at_most=2.3)
     detail = f"from {min(widening):.2f}"
