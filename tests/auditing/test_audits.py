@@ -107,7 +107,7 @@ def test_the_learner_command_imports_from_the_working_folder(cli, tmp_path, monk
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("sys.path", list(sys.path))
     good = cli("audit", "even", "--learner", "my_learners:chatty", "--runs", 5, "--json")
-    assert (good.code, good.json["runs"], good.json["violations"]) == (0, 5, 0)
+    assert (good.code, good.json["runs"], good.json["verdict"]) == (0, 5, "passed")
     assert cli("audit", "even", "--learner", "my_learners:halved", "--runs", 5).code == 1
 
 

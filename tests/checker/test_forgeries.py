@@ -64,7 +64,7 @@ def test_every_claim_is_rejected_when_too_good_and_accepted_when_weaker(name, mo
     ]
     assert len(numeric) >= 21
     for path in numeric:
-        is_lower = path[-1] in (0, "sigma_n", "quantile_lower_bound")
+        is_lower = path[-1] in (0, "sigma_n", "sum_mu_lower", "quantile_lower_bound")
         better, worse = ("1.0000001", "0.999") if is_lower else ("0.9999999", "1.001")
         result = check(changed(document, path, times(better)))
         assert not result
