@@ -71,10 +71,7 @@ def test_a_pass_says_what_was_tested_and_shares_the_rate(cli, tmp_path):
         ("eprocess", "passed"),
     ]
     assert [t["false_alarm_rate"] for t in both["tests"]] == pytest.approx([0.025, 0.025])
-    assert (
-        both["radius"]
-        == certify("sticky", length=20_000, delta=0.025).summary()["any_start_radius"]
-    )
+    assert both["radius"] >= certify("sticky", length=20_000, delta=0.025).radius
     assert cli("audit", "sticky", "--data", data, "--tests", "hankel,nothing").code == 2
     assert cli("audit", "sticky", "--tests", "eprocess").code == 2
 

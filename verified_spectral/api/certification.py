@@ -95,8 +95,9 @@ def certify_scenario(
     complete_basis: bool = False,
     target_error: object = None,
     progress: Progress | None = None,
+    without: tuple[str, ...] = (),
 ) -> Certificate:
-    """As `certify`. `progress` is called with the name of each costly step."""
+    """As `certify`. `progress` is told each costly step, and the radii `without` are not sought."""
     notices: tuple[str, ...] = ()
     if complete_basis:
         given, notices = completed_basis(scenario, given)
@@ -109,7 +110,10 @@ def certify_scenario(
         scenario.strings,
     )
     search = Search(
-        seconds(budget, "budget"), notices=[*model.notices, *notices], progress=progress
+        seconds(budget, "budget"),
+        notices=[*model.notices, *notices],
+        progress=progress,
+        without=without,
     )
     try:
         found = scenario.certified(query, search, shorten=given is None)

@@ -105,6 +105,7 @@ def prepare(request: Request) -> Setup:
         scenario = scenario.drawn_by(request.sampler)
     basis, data, share = request.basis, None, delta
     notices: tuple[str, ...] = ()
+    without: tuple[str, ...] = ()
     if request.complete_basis:
         basis, notices = completed_basis(scenario, basis)
     if request.data is None:
@@ -112,15 +113,21 @@ def prepare(request: Request) -> Setup:
         length = whole(length, "length", least=1, most=MOST_WINDOWS)
     else:
         share = delta / len(tests)
+        # Beside the e-process, this radius would take most of the time and catch little more.
+        without = ("moment",) if EPROCESS in tests else ()
         # The number of windows depends on the basis, so that is settled first.
         if basis is None and scenario.shortens and HANKEL in tests:
-            basis = certify_scenario(scenario, None, DEFAULT_LENGTH, share, request.budget).basis
+            basis = certify_scenario(
+                scenario, None, DEFAULT_LENGTH, share, request.budget, without=without
+            ).basis
         data = scenario.read(request.data, request.symbols)
         length = max(1, data.windows(scenario.basis(basis)))
     certificate = no_certificate(scenario, basis, length, share, "No certificate was asked for.")
     if tests != (EPROCESS,):
         try:
-            certificate = certify_scenario(scenario, basis, length, share, request.budget)
+            certificate = certify_scenario(
+                scenario, basis, length, share, request.budget, without=without
+            )
         except InputError as error:
             # Learned weights rarely sum to exactly 1, and the e-process does not need them to.
             if not (origin_of(scenario.model).learned and EPROCESS in tests):

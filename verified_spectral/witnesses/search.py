@@ -47,6 +47,8 @@ class Search:
     precision: int = _LEAST_PRECISION
     # Called with the name of each costly step.
     progress: Progress | None = None
+    # The radii whose witnesses are not wanted.
+    without: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         self.budget.progress = self.progress or self.budget.progress

@@ -34,7 +34,7 @@ def radius_witnesses(inputs: Inputs, search: Search, found: Collection[str] = ()
     """The witness of each radius that applies to `inputs`, but for those `found` already."""
     witnesses: Witness = {}
     for rule in RADII:
-        find = FINDERS[rule.name].find
+        find = None if rule.name in search.without else FINDERS[rule.name].find
         if find and rule.witness and inputs.data in rule.scenarios and rule.name not in found:
             with search.unless_too_costly(f"the {rule.name} radius"):
                 if (witness := find(inputs, search)) is not None:
