@@ -721,6 +721,32 @@ Definition martingale_statement : Prop :=
   deviation_choice (window_chain a B) t delta b v Delta ->
   is_any_start_radius a B t delta ((Delta + 4 * Gamma) / INR t + 2 * varrho).
 
+(** ** A lower bound on the quantile *)
+
+(** Selberg's polynomial T, with K harmonics. *)
+Definition selberg_polynomial (K : nat) (rho x : R) : R :=
+  let c k := let u := INR k / INR (S K) in
+    ((1 - u) * (cos (PI * u) / sin (PI * u)) + 1 / PI) * sin (2 * PI * INR k * rho)
+    + (1 - u) * cos (2 * PI * INR k * rho) in
+  2 * rho + 1 / INR (S K)
+  + 2 / INR (S K) * sum (seq 1 K) (fun k => c k * cos (2 * PI * INR k * x)).
+
+(** [cited.selberg] *)
+Definition selberg_statement : Prop :=
+  forall K rho x, 0 <= rho ->
+  0 <= selberg_polynomial K rho x /\ (Rabs x <= rho -> 1 <= selberg_polynomial K rho x).
+
+(** [project.quantile], where the vectors x and y are the text's a and b. *)
+Definition quantile_statement : Prop :=
+  forall a B t delta K rho period x y, stochastic a -> 0 <= rho -> 0 < period ->
+  let size := norm (prefixes B) x * norm (suffixes B) y in
+  let form trajectory := sum (prefixes B) (fun u => sum (suffixes B) (fun v =>
+    x u * (Hhat t trajectory (u, v) - Hbar a B t (u, v)) * y v)) in
+  0 < size ->
+  Expect a (horizon B t) (fun trajectory => selberg_polynomial K rho (form trajectory / period))
+  < 1 - delta ->
+  delta < Prob a (horizon B t) (error_exceeds a B t (rho * period / size)).
+
 (** ** Singular values and the rank *)
 
 Section Matrices.

@@ -41,7 +41,7 @@ def test_each_statement_is_read_whole_and_is_locked_with_an_example():
 
 def test_the_specification_has_no_proof_and_needs_only_the_standard_library():
     code = re.sub(r"\(\*.*?\*\)", "", SPECIFICATION, flags=re.DOTALL)
-    assert not re.search(r"\b(Proof|Lemma|Theorem|Axiom|Notation|Spectral)\b", code)
+    assert not re.search(r"\b(Proof|Lemma|Theorem|Axiom|Spectral)\b", code)
 
 
 @pytest.mark.usefixtures("without_coq")

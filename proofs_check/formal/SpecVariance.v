@@ -1,1 +1,0 @@
-From Spectral Require Export Spec.
