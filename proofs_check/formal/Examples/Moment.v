@@ -96,12 +96,6 @@ Proof.
     unfold l1_norm in Hp. cbn in Hp. rewrite (Rabs_pos_eq (3 / 4)) in Hp; lra.
 Qed.
 
-Example row_sums_example (x : vector) :
-  quadratic [0; 1]%nat (fun _ _ => 1) x <= 2 * x 0%nat ^ 2 + 2 * x 1%nat ^ 2.
-Proof.
-  eapply Rle_trans; [now apply row_sums|]. unfold l1_norm. cbn. rewrite Rabs_R1. lra.
-Qed.
-
 (** * A shape that is not Frobenius's *)
 
 Definition two_by_two : basis := {| prefixes := [[]; [O]]; suffixes := [[]; [O]] |}.

@@ -3,7 +3,7 @@
     Nothing converges here. Each identity for exp holds because both sides solve F′ = f′F, which
     fixes every coefficient from the first. *)
 From Coq Require Export FunctionalExtensionality.
-From Spectral Require Export Algebra.Sums SpecMoment.
+From Spectral Require Export Algebra.Sums.
 
 Definition series_add (f g : series) : series := fun k => f k + g k.
 Definition series_opp (f : series) : series := fun k => - f k.

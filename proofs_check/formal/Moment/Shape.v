@@ -3,7 +3,7 @@
     xᵀXy is the product of X with w = x ⊗ y, and the form Y vanishes on such w. The rows of S are
     independent, so w = Sᵀω, and then ‖ω‖² ≤ wᵀ(I + Y)w = ‖x‖²‖y‖². *)
 From Coq Require Import Classical_Prop.
-From Spectral Require Export Rank.Combinations SpecMoment.
+From Spectral Require Export Rank.Combinations.
 
 (** As many independent vectors as there are coordinates span the space. *)
 Lemma independent_vectors_span {J} (coordinates : list J) (Y : nat -> J -> R) :
@@ -50,14 +50,6 @@ Proof.
     pose proof (pow2_ge_0 (x i - x j)). pose proof (pow2_ge_0 (x i + x j)).
     unfold Rabs. destruct (Rcase_abs _); nra.
   - right. apply sum_ext. intros. rewrite sum_scale_r. lra.
-Qed.
-
-Theorem row_sums : row_sums_statement.
-Proof.
-  intros I indices M x Hsymmetric. eapply Rle_trans; [apply quadratic_le_row_sums|].
-  right. apply sum_ext. intros i Hi. f_equal. unfold Rdiv. rewrite <- sum_scale_r.
-  apply sum_ext. intros j Hj. rewrite (Hsymmetric j i) by assumption.
-  unfold Rabs. do 2 destruct (Rcase_abs _); lra.
 Qed.
 
 (** * The shape *)
