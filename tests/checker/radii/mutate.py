@@ -65,7 +65,7 @@ TARGETS = {
         [test_formulas.test_the_bound_on_predictions_is_that_of_the_proof],
     ),
     "variance-constants": (
-        [variance.variance_of, variance._covariances, Poisson.bias.func, Poisson.mass.func],
+        [variance.variance_of, variance._covariances, Poisson.bias.fget, Poisson.mass.fget],
         seeded(test_constants.test_the_variance_constants_are_those_of_the_specification),
     ),
     "moment-constants": (
