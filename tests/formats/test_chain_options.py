@@ -234,5 +234,14 @@ def test_the_chains_of_prism_and_storm_are_certified(cli, tmp_path, name, option
 
 
 @needs_data
+def test_the_crowds_protocol_is_certified_from_sparse_witnesses():
+    options = {"labels": "421", "restart": True}
+    path = DATA / "dtmc" / "storm_crowds5_5.tra"
+    certificate = vs.certify(path, **options)
+    assert certificate.radius < 0.01
+    assert vs.check(certificate, model=path, **options)
+
+
+@needs_data
 def test_a_decision_process_is_refused_as_one(refusal):
     assert "(MDP)" in refusal(load, DATA / "dtmc" / "prism_robot.tra", restart=True)

@@ -58,7 +58,7 @@ def label_symbols(chain: WrittenChain, wanted: Sequence[str]) -> tuple[tuple[str
     """A symbol for each set of the `wanted` labels that some state has, and each state's symbol."""
     labels = _own_names(chain) if chain.labels is None else chain.labels
     if unknown := [name for name in wanted if name not in labels]:
-        known = f"its labels are {listed(sorted(labels), most=30)}"
+        known = f"its labels are {listed(sorted(labels), most=30)}" if labels else "it has none"
         if chain.labels is None:
             known = f"without a .lab file beside it, its labels are its states: {listed(labels)}"
         raise InputError(f"it has no label {unknown[0]!r:.40}; {known}")
