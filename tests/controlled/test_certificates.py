@@ -15,9 +15,13 @@ from verified_spectral.checker.arithmetic.budget import TooMuchWork
 from verified_spectral.checker.inputs.basis import Block
 from verified_spectral.checker.inputs.parsing import Node
 from verified_spectral.checker.inputs.query import Query
-from verified_spectral.checker.scenarios.controlled import _trivial_square
+from verified_spectral.checker.scenarios.controlled import _trivial_square, uniform_coupling
 from verified_spectral.learning.controlled.action_probabilities import weighting
 from verified_spectral.numerics.counting import weighted_block
+from verified_spectral.witnesses.mixing.rate import rate_witness
+from verified_spectral.witnesses.search import Search
+from verified_spectral.witnesses.sparse.solver import Solver
+from verified_spectral.witnesses.sparse.walks import walk_schedule
 
 
 @pytest.fixture(scope="module")
@@ -186,6 +190,19 @@ def test_a_forged_claim_is_rejected(document, path, value):
 def test_a_claim_falls_with_its_witness(document, witness):
     del document["witnesses"][witness]
     assert not check(document)
+
+
+def test_walks_under_the_uniform_policy_are_among_the_assumptions(document):
+    def derived():
+        return derive(*(Node(document[key], key) for key in ("model", "query", "witnesses")))
+
+    dense = derived()
+    product = uniform_coupling(dense.coupling).product
+    schedule = walk_schedule(product, Solver(product), Search())
+    rate = rate_witness(schedule.overlaps, dense.query)
+    document["witnesses"]["uniform"] = {"walks": schedule.witness, "rate": rate}
+    gained = set(derived().claims.assumes.names) - set(dense.claims.assumes.names)
+    assert gained == {"project.sparse"}
 
 
 def test_the_checker_recomputes_the_pair(document):

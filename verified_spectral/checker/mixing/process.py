@@ -28,6 +28,8 @@ class Process:
     mixing: Mixing | None
     # Whether a cone other than the orthant is in use.
     signed: bool
+    # Whether the mixing comes from `walks`.
+    sparse: bool = False
 
 
 def geometry_of(model: Model, cones: Node, budget: Budget) -> Geometry:
@@ -64,4 +66,5 @@ def verify_process(model: Model, witnesses: Mapping[str, Node], budget: Budget) 
         mixing = walk_mixing(model, walks, rate, budget)
     elif not (powers.is_null and rate.is_null):
         mixing = orthant_mixing(model, powers, rate, budget)
-    return Process(geometry, period(model.successors, classes[0]), mixing, signed=False)
+    cycle = period(model.successors, classes[0])
+    return Process(geometry, cycle, mixing, signed=False, sparse=not walks.is_null)

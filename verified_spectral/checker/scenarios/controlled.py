@@ -88,6 +88,7 @@ def derive_controlled(model: Node, query: Node, witnesses: Node, budget: Budget)
     used = {
         "project.cones": uniform and uniform.signed,
         "project.mixing": uniform_mixing,
+        "project.sparse": uniform and uniform.sparse,
         "spectral.theorem6.repaired": theorem6,
         "project.controlled.martingale": derived.bounds.keys() - {"variance"},
         "project.controlled.variance": "variance" in derived.bounds,

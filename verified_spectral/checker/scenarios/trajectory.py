@@ -91,7 +91,7 @@ def derive_process(
         if low := quantile_bound(poisson, labels, inputs.query, fields["quantile"], inputs.budget):
             claims = replace(claims, quantile_lower_bound=Lower(low))
             ids |= {"project.quantile", "cited.selberg"}
-    if sparse or not fields["walks"].is_null:
+    if sparse or process.sparse:
         ids.add("project.sparse")
     if process.signed:
         ids = {"project.cones", *(_UNDER_A_CONE.get(name, name) for name in ids)}
