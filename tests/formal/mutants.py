@@ -32,13 +32,15 @@ FACTORS = [
 NOT_NUMBERS = ["", "NaN", "1e1001", "0x1", " 1", "1_0", "١", ".", "1e", "1/2/3", "1.5/2", "--1"]
 
 
+def automaton(model):
+    initial, *matrices = model
+    rows = [[row.split() for row in matrix.split(",")] for matrix in matrices]
+    transitions = dict(zip("ab", rows, strict=True))
+    return load({"alphabet": ["a", "b"], "initial": initial.split(), "transitions": transitions})
+
+
 def originals():
-    for initial, *matrices in MODELS:
-        rows = [[row.split() for row in matrix.split(",")] for matrix in matrices]
-        transitions = dict(zip("ab", rows, strict=True))
-        model = load(
-            {"alphabet": ["a", "b"], "initial": initial.split(), "transitions": transitions}
-        )
+    for model in map(automaton, MODELS):
         for prefixes, suffixes, length, delta in QUERIES:
             basis = Basis(model.alphabet, prefixes=prefixes, suffixes=suffixes)
             yield model, {"basis": basis, "length": length, "delta": delta}
