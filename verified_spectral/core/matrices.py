@@ -26,13 +26,14 @@ def exact_entries(matrix: object, place: str, states: int) -> Entries:
     """From a list of rows, or from {from: {to: weight}}."""
     return {
         (source, target): weight
-        for source, row in _by_state(matrix, place, states)
-        for target, value in _by_state(row, f"{place}[{source}]", states)
+        for source, row in by_state(matrix, place, states)
+        for target, value in by_state(row, f"{place}[{source}]", states)
         if (weight := exact(value, f"{place}[{source}][{target}]"))
     }
 
 
-def _by_state(values: object, place: str, states: int) -> Iterable[tuple[int, Any]]:
+def by_state(values: object, place: str, states: int) -> Iterable[tuple[int, Any]]:
+    """Each state with its item, from a list or from a dictionary at `place`."""
     if not isinstance(values, Mapping):
         return enumerate(_as_list(values, place, states))
     indexed = {}

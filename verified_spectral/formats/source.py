@@ -75,6 +75,9 @@ class Source:
     def encoding(self) -> str:
         if self._named:
             return self._named
+        # Plain ASCII needs no detection, which takes minutes over the base64 of a packed model.
+        if self.start.isascii() and b"\0" not in self.start:
+            return "utf-8"
         allowed = ("ascii", *self._encodings)
         found = chardet.detect(self.start, max_bytes=MAX_BYTES, include_encodings=allowed)
         # ASCII at the start may go on as UTF-8.

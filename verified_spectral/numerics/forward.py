@@ -6,12 +6,16 @@ can happen, the loop goes over to logarithms, until the shares are close enough 
 """
 
 import math
+from collections.abc import Sequence
+from decimal import Decimal
 from typing import NamedTuple
 
 import numpy as np
 from flint import fmpq
 
+from verified_spectral.common.arguments import exact
 from verified_spectral.common.compiled import compiled
+from verified_spectral.core.hidden import HiddenSteps
 from verified_spectral.core.matrices import FloatArray, float_vector
 from verified_spectral.numerics.trajectories import IndexArray
 from verified_spectral.numerics.weights import Edges
@@ -47,24 +51,53 @@ class ForwardTables(NamedTuple):
 
     @classmethod
     def of(cls, edges: Edges, symbols: int) -> "ForwardTables":
-        states = -(-len(edges.initial) // _LANES) * _LANES
-        probabilities = float_vector(edges.probabilities)
         logarithms = np.array([log_of(probability) for probability in edges.probabilities])
+        places = edges.symbols, edges.sources, edges.targets
+        return cls._of(
+            edges.initial, symbols, places, float_vector(edges.probabilities), logarithms
+        )
+
+    @classmethod
+    def in_two_steps(cls, initial: Sequence[fmpq], hidden: HiddenSteps) -> "ForwardTables":
+        """A symbol only emits. One more, numbered after the others, then moves the state."""
+        rows = hidden.rows
+        emitted = sorted((s, q, p) for q, row in rows.items() for s, p in row.emissions.items())
+        symbols, states, chances = zip(*emitted, strict=True)
+        degrees = [len(row.targets) for row in rows.values()]
+        places = (
+            np.concatenate([symbols, np.full(sum(degrees), len(hidden))]),
+            np.concatenate([states, np.repeat(list(rows), degrees)]),
+            np.concatenate([states, *(np.array(row.targets) for row in rows.values())]),
+        )
+        groups = [(chances, fmpq(1)), *((row.weights, row.total) for row in rows.values())]
+        logarithms = np.concatenate([_logs(weights) - log_of(total) for weights, total in groups])
+        return cls._of(initial, len(hidden) + 1, places, np.exp(logarithms), logarithms)
+
+    @classmethod
+    def _of(
+        cls,
+        initial: Sequence[fmpq],
+        symbols: int,
+        places: tuple[IndexArray, IndexArray, IndexArray],
+        probabilities: FloatArray,
+        logarithms: FloatArray,
+    ) -> "ForwardTables":
+        """`places` has each edge's symbol, source and target, in order of symbol."""
+        states = -(-len(initial) // _LANES) * _LANES
         dense = len(logarithms) >= _DENSE_SHARE * symbols * states**2
         matrices = np.zeros((symbols if dense else 0, states, states))
         if dense:
-            matrices[edges.symbols, edges.sources, edges.targets] = probabilities
+            matrices[places] = probabilities
         log_initial = np.full(states, -np.inf)
-        log_initial[: len(edges.initial)] = [log_of(weight) for weight in edges.initial]
+        log_initial[: len(initial)] = [log_of(weight) for weight in initial]
         stride = int(_LEAST_LOG / min(logarithms.min(), _LEAST_LOG / _LONGEST_STRIDE))
         words, span = matrices, 1
         while 0 < words.size * symbols <= _MOST_WORD_ENTRIES and span < min(stride, _LONGEST_WORD):
             words, span = (words[:, None] @ matrices).reshape(-1, states, states), span + 1
         return cls(
             log_initial,
-            np.searchsorted(edges.symbols, np.arange(symbols + 1)),
-            edges.sources,
-            edges.targets,
+            np.searchsorted(places[0], np.arange(symbols + 1)),
+            *places[1:],
             probabilities,
             logarithms,
             matrices,
@@ -72,6 +105,12 @@ class ForwardTables(NamedTuple):
             words,
             span,
         )
+
+
+def _logs(values: Sequence[fmpq] | Sequence[Decimal]) -> FloatArray:
+    """The logarithms of positive `values`, through floats unless one is too small for them."""
+    floats = float_vector(values)
+    return np.log(floats) if floats.min() > _LEAST else np.array([log_of(exact(x)) for x in values])
 
 
 def log_of(value: fmpq) -> float:

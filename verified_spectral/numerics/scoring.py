@@ -11,6 +11,7 @@ import numpy as np
 from flint import fmpq, fmpq_mat
 
 from verified_spectral.checker.inputs.model import Model
+from verified_spectral.core.hidden import HiddenSteps
 from verified_spectral.core.weighted import Weighted, model_of
 from verified_spectral.numerics.filtering import (
     Filter,
@@ -55,6 +56,8 @@ class Scorer:
         return repaired_score(self._filter, chunks(), end_index(self._automaton))
 
     def _non_negative(self, chunks: Iterable[IndexArray]) -> float:
+        if isinstance(hidden := model_of(self._automaton).transitions, HiddenSteps):
+            chunks = (np.column_stack([c, np.full(len(c), len(hidden))]).ravel() for c in chunks)
         log_shares = self._chain.log_initial.copy()
         return min(0.0, math.fsum(forward(self._chain, log_shares, chunk) for chunk in chunks))
 
@@ -79,7 +82,10 @@ class Scorer:
 
     @cached_property
     def _chain(self) -> ForwardTables:
-        return ForwardTables.of(Edges.of(model_of(self._automaton)), len(self._automaton.alphabet))
+        model = model_of(self._automaton)
+        if isinstance(model.transitions, HiddenSteps):
+            return ForwardTables.in_two_steps(model.initial, model.transitions)
+        return ForwardTables.of(Edges.of(model), len(model.alphabet))
 
     @cached_property
     def _filter(self) -> Filter:

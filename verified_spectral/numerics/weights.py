@@ -10,6 +10,7 @@ from verified_spectral.checker import TooMuchWork
 from verified_spectral.checker.inputs.model import Model
 from verified_spectral.checker.inputs.parsing import Rejected
 from verified_spectral.common.errors import InputError
+from verified_spectral.core.hidden import HiddenSteps
 from verified_spectral.core.matrices import FloatArray, float_arrays
 from verified_spectral.core.weighted import Weighted, model_of, origin_of
 from verified_spectral.numerics.trajectories import IndexArray
@@ -32,6 +33,8 @@ def kind_of(automaton: Weighted) -> Kind:
     model = model_of(automaton)
     if origin_of(automaton).learned:
         return Kind.APPROXIMATE
+    if isinstance(model.transitions, HiddenSteps):
+        return Kind.NON_NEGATIVE
     try:
         model.require_normalised()
     except Rejected:

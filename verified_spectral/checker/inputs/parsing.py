@@ -3,7 +3,7 @@
 import json
 import re
 from base64 import b64decode
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
@@ -159,8 +159,11 @@ class Node(NamedTuple):
         return values
 
 
-def parse_json(text: str) -> Node:
-    """Refuses duplicate keys, NaN, infinities and deep nesting."""
+def parse_json(text: str, decimal: Callable[[str], object] = parse_number) -> Node:
+    """Refuses duplicate keys, NaN, infinities and deep nesting in the `text`.
+
+    `decimal` reads each number that has a point or an exponent.
+    """
     if len(text) > MAX_BYTES:
         raise Malformed(f"it is longer than {MAX_BYTES:,} characters")
     depth = 0
@@ -174,7 +177,7 @@ def parse_json(text: str) -> Node:
                 text,
                 object_pairs_hook=_without_duplicates,
                 parse_constant=parse_number,
-                parse_float=parse_number,
+                parse_float=decimal,
                 parse_int=parse_number,
             )
         )

@@ -4,6 +4,7 @@ import difflib
 import re
 from collections.abc import Iterable, Mapping, Sequence, Sized
 from dataclasses import replace
+from decimal import Decimal, InvalidOperation
 from numbers import Integral
 from typing import Any
 
@@ -26,6 +27,7 @@ from verified_spectral.formats.models.rounding import Rounding
 
 ANNOTATIONS = ("name", "description", "states", "cone", "kraus", "learned")
 
+_LARGE_TEXT = 1_000_000
 _AUTOMATON_KEYS = ("alphabet", "initial", "transitions")
 _STRING_OR_NUMBER = re.compile(r'"(?:[^"\\]|\\.)*+"?|(NaN|-?Infinity|-?[0-9][-+.eE0-9]*)')
 
@@ -35,7 +37,12 @@ def parse_document(text: str) -> Any:
     if text.count(",") > MAX_CELLS:
         raise InputError(f"it has more than {MAX_CELLS:,} values; write its matrices sparsely")
     try:
-        return parse_json(text).value
+        # An HMM may have a million chances, which are several times quicker to read as decimals.
+        is_large_hmm = len(text) > _LARGE_TEXT and '"transmat' in text
+        return parse_json(text, Decimal if is_large_hmm else parse_number).value
+    except InvalidOperation:
+        _require_numbers(text)
+        raise
     except Malformed as error:
         if error.place:
             raise InputError(f"it is not valid JSON: {error.cause}", place=error.place) from None

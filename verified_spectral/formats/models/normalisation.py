@@ -42,7 +42,7 @@ def normalised(
     if not all(is_nearly_one(totals[state]) for state in _off_one(totals)):
         hint = matrix_hint(whole.kernel, whole.states) or hint
     _admit(automaton, totals, rounding, place, hint)
-    return _with_repairs(automaton, divided(model, totals), rounding)
+    return with_repairs(automaton, divided(model, totals), rounding)
 
 
 def restarted(automaton: Automaton, rounding: Rounding) -> Automaton:
@@ -60,11 +60,11 @@ def restarted(automaton: Automaton, rounding: Rounding) -> Automaton:
     ones = (fmpq(1),) * model.states
     model = Model((*model.alphabet, end), model.initial, ones, (*model.transitions, restart), end)
     notice = f"The model stops. It is restarted after each string, with the end symbol {end!r}."
-    return with_notices(_with_repairs(automaton, model, rounding), [notice])
+    return with_notices(with_repairs(automaton, model, rounding), [notice])
 
 
 def _signed(automaton: Automaton, rounding: Rounding) -> Automaton:
-    automaton = _with_repairs(automaton, without_rounding(model_of(automaton), rounding), rounding)
+    automaton = with_repairs(automaton, without_rounding(model_of(automaton), rounding), rounding)
     if not rounding.repaired or not (soft := softened(model_of(automaton))):
         return automaton
     origin = origin_of(automaton)
@@ -152,6 +152,6 @@ def divided(model: Model, totals: Sequence[fmpq]) -> Model:
     return replace(model, transitions=replace(edges, codes=codes, weights=weights))
 
 
-def _with_repairs(automaton: Automaton, model: Model, rounding: Rounding) -> Automaton:
+def with_repairs(automaton: Automaton, model: Model, rounding: Rounding) -> Automaton:
     origin = replace(origin_of(automaton), repaired=rounding.repaired)
     return with_notices(automaton_of(model, origin), rounding.notices)
