@@ -95,6 +95,10 @@ def test_a_symbol_that_the_first_model_lacks_is_an_impossible_step():
     assert 250 < result.audit_length < 1_800
 
 
+def test_models_that_share_no_symbol_are_pointed_out():
+    assert "share none" in compare(coin(HALF), coin(HALF, "01")).notices[0]
+
+
 def test_a_start_law_alone_has_no_rate():
     def cycle(start):
         transitions = {"a": [[0, 1], [0, 0]], "b": [[0, 0], [1, 0]]}

@@ -61,6 +61,7 @@ def test_a_right_scorer_passes(forward, model):
         (partial(scaled, dtype=np.float32), load("sticky"), "a word"),
         (lambda model, symbols: np.nan, load("coin"), "gives nan"),
         (lambda model, symbols: symbols[1], load("coin"), "raised IndexError"),
+        (lambda model, symbols: (-0.7, symbols), load("coin"), "returned .* not one number"),
     ],
 )
 def test_a_wrong_scorer_fails(forward, model, message):

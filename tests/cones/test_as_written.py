@@ -68,7 +68,7 @@ def test_a_miss_that_is_no_rounding_is_left_alone():
 def test_kraus_operators_give_born_s_rule(order, each, dtype):
     operators, vector = random_operators(order, each, dtype), np.array([0.6, 0.8j, 0])[:order]
     state = np.outer(vector, vector.conj())
-    for initial in (vector, state):
+    for initial in (vector, vector[:, None], state):
         model = load({"kraus": operators, "initial": initial})
         for word in WORDS:
             assert float(model.weight(word)) == pytest.approx(born_rule(operators, state, word))
@@ -97,6 +97,7 @@ def test_exact_operators_stay_exact(entry):
         ({"kraus": {"a": [[[1, 0], [0, 1]]], "b": [[[1]]]}}, "expected 2 × 2 numbers"),
         ({"kraus": {"a": [[1, 0], [0, 1]]}, "initial": [[2, 0], [0, -1]]}, "negative eigenvalue"),
         ({"kraus": {"a": [[1, 0], [0, 1]]}, "initial": [1, 1]}, "initial: .* sum to 2"),
+        ({"kraus": {"a": [[1, 0], [0, 0.8]], "b": [[0, 0], [0.6, 0]]}}, "may be the adjoints"),
         ({"kraus": {"a": [np.eye(7) * 1j]}}, "6 if they are complex"),
     ],
 )

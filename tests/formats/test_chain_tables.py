@@ -129,7 +129,7 @@ def test_a_chain_starts_uniformly_and_emits_the_state_it_enters(saved):
         ("just some words\n", "no known model format"),
         (" \n", "it is empty"),
         (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1\x00", "spreadsheet"),
-        (b"\x80\x04\x95\x11\x00\x00", "text"),
+        (b"\x80\x04\x95\x11\x00\x00", "pickle"),
         (b"\x00\x00\x01\x02\x03", "not text"),
         (gzip.compress(BARE.encode(), mtime=0)[:-9], "cannot read it"),
     ],

@@ -80,7 +80,7 @@ def test_a_header_or_an_index_is_never_data(tmp_path, name):
     ("name", "length", "alphabet", "notice"),
     [
         ("names_with_spaces.csv", 200, ("heavy rain", "light rain", "sun"), None),
-        ("pandas_series_with_index.csv", 200, ("0", "1"), "column 2, below line 1"),
+        ("pandas_series_with_index.csv", 200, ("0", "1"), "index in column 1"),
         ("comment_first.fa", 300, tuple("ACGT"), None),
         ("one_word_a_line.txt", 100, ("fog", "rain", "sun"), None),
         ("mixed_nfc_nfd.txt", 4, ("café", "thé"), None),
@@ -92,7 +92,7 @@ def test_a_header_or_an_index_is_never_data(tmp_path, name):
 def test_stored_cases(name, length, alphabet, notice):
     data = opened(FAULTS / f"trajectory_{name}")
     assert (data.length, data.alphabet) == (length, alphabet)
-    assert [notice in text for text in data.notices] == ([True] if notice else [])
+    assert notice in " ".join(data.notices) if notice else not data.notices
 
 
 @pytest.mark.parametrize(

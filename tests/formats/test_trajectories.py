@@ -74,7 +74,7 @@ def test_integers_are_sorted_by_value(saved):
         ("a,b\nb,a\n", {}, "a b b a", "row after row"),
         ("# my data\nabb\n", {}, "a b b", "comments"),
         ("#..#\n", {}, "# . . #", None),
-        ("a A", {}, "a A", "case counts"),
+        ("a A", {}, "a A", "look alike"),
         ("a B", {"alphabet": ("a", "b")}, "a b", "Read 'B' as"),
         ("1.000e+00\n0.000e+00\n", {"alphabet": ("0", "1")}, "1 0", "Read '1.000e+00'"),
         ("state\na\nb\na\na\n", {"symbols": "words"}, "state a b a a", "header"),

@@ -50,6 +50,17 @@ def test_the_exports_carry_the_intervals(cli, tmp_path, monkeypatch):
     assert [low.text for low in lows] == [row["low"] for row in rows]
 
 
+def test_a_word_without_data_has_no_strong_edge(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "l.txt").write_text("cat dog\n" * 5)
+    (tmp_path / "w.txt").write_text("cat\ndog\nox\nyak\n")
+    options = "--words w.txt --penalty 1 --no-compare --bootstrap 40 --json --edges e.csv"
+    result = cli("invite", "fit", "l.txt", "--out", "m.json", *options.split()).json
+    assert (result["bootstrap"]["edges"], result["bootstrap"]["firm_edges"]) == (1, 1)
+    for row in csv.DictReader((tmp_path / "e.csv").read_text().splitlines()):
+        assert float(row["low"]) <= float(row["weight"]) <= float(row["high"])
+
+
 def test_two_groups_get_one_vocabulary_and_a_score_warns(cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "words.txt").write_text('word\nPolar Bear\ndog\n"cat"\n\nox\ndog\n')

@@ -63,12 +63,17 @@ def renamed(log: Log, observations: tuple[str, ...], actions: tuple[str, ...], o
     """The same steps, numbered by the `owner`'s names."""
     if (log.observations, log.actions) == (observations, actions):
         return log
+    # Data frames save whole numbers as floats once a column has had a gap.
+    own_observations, own_actions = (
+        [name if name in known else name.removesuffix(".0") for name in names]
+        for names, known in ((log.observations, observations), (log.actions, actions))
+    )
     seen, taken = np.divmod(log.symbols, len(log.actions))
-    seen = _renumbered(log, seen, log.observations, observations, "observation", owner)
-    taken = _renumbered(log, taken, log.actions, actions, "action", owner)
+    seen = _renumbered(log, seen, own_observations, observations, "observation", owner)
+    taken = _renumbered(log, taken, own_actions, actions, "action", owner)
     symbols = seen * len(actions) + taken
     notices = log.notices
-    if _are_positions(log.observations, observations) or _are_positions(log.actions, actions):
+    if _are_positions(own_observations, observations) or _are_positions(own_actions, actions):
         notices += (f"The log's numbers are read as positions among the {owner}'s names, from 0.",)
     return replace(
         log, observations=observations, actions=actions, symbols=symbols, notices=notices

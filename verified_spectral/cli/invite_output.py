@@ -32,7 +32,8 @@ def print_fit(
     words, lists, people = len(fitted.chain.words), len(data.lists), len(set(data.participants))
     # Without --min-weight, an edge is strong if it beats a uniform choice of the next word.
     level = min_weight or 1 / (words - 1)
-    strong = fitted.chain.matrix >= level
+    # A row with no data is uniform but for the rounding of its twelfth decimal.
+    strong = fitted.chain.matrix >= level + (0 if min_weight else 1e-9)
     firm = fitted.intervals and int((strong & (fitted.intervals.low >= level)).sum())
     if as_json:
         print_json(

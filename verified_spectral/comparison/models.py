@@ -19,6 +19,7 @@ from verified_spectral.core.weighted import Weighted, holding, model_of, origin_
 from verified_spectral.formats import load
 from verified_spectral.formats.models.loading import Loaded
 from verified_spectral.formats.options import reading_options, without_changes
+from verified_spectral.formats.text import listed
 
 # At a false-alarm rate of 0.001 no test needs less than about ln(1000) ÷ the rate, and ours needs
 # about twice that.
@@ -118,6 +119,11 @@ def compare(
         notices += [f"{option} applies only to the {which} model." for option in read.refusals]
     if any(origin_of(model).learned for model in models):
         notices.append("A learned model's weights are compared as stored, before any repair.")
+    if set(models[0].alphabet).isdisjoint(models[1].alphabet):
+        notices.append(
+            "Symbols are matched by name, and the models share none: the first has "
+            f"{listed(models[0].alphabet)}, and the second {listed(models[1].alphabet)}."
+        )
     ours, theirs = map(model_of, _on_one_alphabet(*models))
     word = first_difference(ours, theirs)
     if word is None:

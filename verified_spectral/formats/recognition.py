@@ -69,6 +69,12 @@ class Format(Enum):
         _bytes(b"PK\x03\x04"),
         "unpack it; a trajectory goes in an .npy file",
     )
+    BINARY = (
+        "a pickle, or a Parquet, Feather, HDF5, MATLAB or R data file",
+        None,
+        _bytes(rb"\x80[\x02-\x05]|PAR1\x15|ARROW1\0|\x89HDF|MATLAB \d\.\d MAT|(RDX\d\n)?X\n\0"),
+        "save it as CSV",
+    )
     POLICY_GRAPH = "a policy graph", ".pg", None
     JANI = "a JANI model", ".jani", _text(r'\A\s*\{(?s:.*)"jani-version"\s*:')
     DRN = "a model in Storm's DRN format", ".drn", _text(r"\A(\s*+//.*\n)*+\s*@type:")
@@ -80,7 +86,10 @@ class Format(Enum):
     JSON = (
         "JSON, or a list in brackets",
         ".json",
-        _text(r"""\A\s*(\{\s*["']|\[\[\d|\[1\]\ |\[[^\])\s,]*+[\s,][^\])]*+(?!\)))"""),
+        _text(
+            r"""\A\s*(\{\s*["']|\[\[\d|\[1\]\ |\[[^\])\s,]*+[\s,][^\])]*+(?!\))"""
+            r"|\w*+\(([^(),]++,\s){6})"
+        ),
         f"{_ORDER} If so, write the symbols without brackets, or save a table as CSV",
     )
     MATRIX_MARKET = "a Matrix Market file", ".mtx", _text(r"\A%%MatrixMarket")

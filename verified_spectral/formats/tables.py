@@ -13,10 +13,11 @@ from flint import fmpq
 
 from verified_spectral.checker.inputs.parsing import Malformed, parse_number
 from verified_spectral.common.errors import InputError
+from verified_spectral.common.wording import counted
 from verified_spectral.formats.limits import MAX_CELLS
 from verified_spectral.formats.options import chosen
 from verified_spectral.formats.source import Source
-from verified_spectral.formats.text import content_lines, listed
+from verified_spectral.formats.text import content_lines, is_numbering, listed, shortened
 
 Value = TypeVar("Value")
 
@@ -29,7 +30,9 @@ _EXCEL_DECLARATION = re.compile(r'\s*"?sep=([\t;|,])"?[,;\t]*$', re.IGNORECASE |
 _DECIMAL_COMMAS = re.compile(r"^\d++(,\d++)?([ ;|\t]++\d++(,\d++)?)++$", re.MULTILINE)
 _TOP_ROWS, _TOP_CELLS = 1_000, 50_000
 _SAMPLE_LINES, _SAMPLE_WIDTH = 40, 1_000
-_REMEMBERED_LINES, _REMEMBERED_WIDTH = 100_000, 200
+_REMEMBERED_LINES, _REMEMBERED_WIDTH, _BATCH = 100_000, 200, 256
+# What pandas and R call a column of row names.
+_INDEX_NAME = re.compile(r"|unnamed: \d+(\.\d+)?|index|\.\.\.1", re.IGNORECASE)
 
 
 class Row(NamedTuple):
@@ -96,18 +99,25 @@ class Table:
 
         Data repeat a few lines many times over, so `convert` is not asked again for a recent one.
         """
-        after = max(after, self.skipped)
-        lines = islice(enumerate(chain.from_iterable(self._line_blocks()), start=1), after, None)
+        number = max(after, self.skipped) + 1
+        lines = islice(chain.from_iterable(self._line_blocks()), number - 1, None)
         remembered: dict[str, Value] = {}
-        for number, line in lines:
-            if (value := remembered.get(line)) is None:
-                row, is_one_line = self._row(number, line, lines)
-                if not any(row.cells) or (value := convert(row)) is None:
-                    continue
-                if is_one_line and len(line) < _REMEMBERED_WIDTH:
-                    remembered = remembered if len(remembered) < _REMEMBERED_LINES else {}
-                    remembered[line] = value
-            yield number, value
+        while batch := list(islice(lines, _BATCH)):
+            if all(map(remembered.__contains__, batch)):
+                yield from enumerate(map(remembered.__getitem__, batch), number)
+                number += len(batch)
+                continue
+            for line in (pending := iter(batch)):
+                value, height = remembered.get(line), 1
+                if value is None:
+                    row, height = self._row(number, line, chain(pending, lines))
+                    value = convert(row) if any(row.cells) else None
+                    if value is not None and height == 1 and len(line) < _REMEMBERED_WIDTH:
+                        remembered = remembered if len(remembered) < _REMEMBERED_LINES else {}
+                        remembered[line] = value
+                if value is not None:
+                    yield number, value
+                number += height
 
     def _line_blocks(self) -> Iterator[list[str]]:
         for block in self.source.blocks(whole_lines=True):
@@ -117,20 +127,20 @@ class Table:
                 raise InputError(f"it has more than {MAX_CELLS:,} cells")
             yield block.removesuffix("\n").split("\n")
 
-    def _row(self, number: int, line: str, rest: Iterator[tuple[int, str]]) -> tuple[Row, bool]:
-        """The row that starts with `line`, and whether it ends there. If not, `rest` is used."""
+    def _row(self, number: int, line: str, rest: Iterator[str]) -> tuple[Row, int]:
+        """The row that starts with `line`, and its number of lines, which it takes from `rest`."""
 
         def unclosed() -> NoReturn:
             raise InputError("a quotation mark is never closed", place=f"line {number}")
 
         first = line.rstrip(" ") + "\n" if self.delimiter == " " else line + "\n"
-        lines = chain([first], (text + "\n" for _, text in rest), iter(unclosed, ""))
+        lines = chain([first], (text + "\n" for text in rest), iter(unclosed, ""))
         reader = csv.reader(lines, delimiter=self.delimiter, skipinitialspace=True)
         try:
             cells = tuple(sys.intern(cell.strip().strip("\ufeff\u200b")) for cell in next(reader))
         except csv.Error as error:
             raise InputError(f"it is not valid CSV: {error}", place=f"line {number}") from None
-        return Row(number, cells, line), reader.line_num == 1
+        return Row(number, cells, line), reader.line_num
 
 
 def _delimiter(head: str, delimiters: str) -> str | None:
@@ -149,7 +159,10 @@ class Header:
     """The names of a table's columns, and in `columns` the position of each that is read."""
 
     def __init__(self, row: Row, below: Sequence[Row]) -> None:
-        self.row, self.names = row, row.cells
+        # numpy writes its header as a comment.
+        if row.cells[0] == "#" and below and len(below[-1].cells) < len(row.cells):
+            row = row._replace(cells=row.cells[1:])
+        self.row, self.names, self.body = row, row.cells, below
         self.columns: dict[str, int] = {}
         # R writes no cell above the names of the rows.
         firsts = {r.cells[0] for r in below if len(r.cells) == len(row.cells) + 1 and r.cells[-1]}
@@ -181,14 +194,36 @@ class Header:
                 raise InputError(f"the {name} is missing", place=row.place)
         return fields
 
-    def ignored_notices(self, names: Iterable[str]) -> list[str]:
+    def unread(self) -> tuple[list[int], list[int]]:
+        """The columns that hold something and are not read: indices, and the others."""
+        body = [row.cells for row in self.body if self.fields(row) is not None]
+        indices, others = [], []
+        for column, name in enumerate(self.names):
+            cells = [row[column] if column < len(row) else "" for row in body]
+            if column in self.columns.values() or (body and not any(cells)):
+                continue
+            is_unnamed = self.row.line and _INDEX_NAME.fullmatch(name)
+            if is_numbering(cells) or (is_unnamed and len(set(cells)) == len(body)):
+                indices.append(column)
+            else:
+                others.append(column)
+        return indices, others
+
+    def listed(self, columns: Iterable[int], most: int = 6) -> str:
+        """Some columns as --column takes them, for a message."""
+        return listed((self.names[column] or column + 1 for column in columns), most)
+
+    def unread_notices(self) -> list[str]:
         """A column that is not read may be the one that separates sequences."""
-        if chosen().group_by is not None or not (ignored := listed(names)):
-            return []
-        return [
-            f"Ignored the columns {ignored}, and read all rows as one sequence. If a column "
-            "separates episodes or sequences, give it as --group-by."
-        ]
+        indices, others = self.unread()
+        notices = [f"Skipped the index in column {self.listed(indices)}."] if indices else []
+        if others and chosen().group_by is None:
+            notices.append(
+                f"Ignored {counted(len(others), 'column')} ({self.listed(others)}), and read all "
+                "rows as one sequence. If a column separates episodes or sequences, give it as "
+                "--group-by."
+            )
+        return notices
 
 
 def find_header(
@@ -218,7 +253,7 @@ def cell_number(cell: str, place: str | None = None) -> fmpq:
 
     A comma is always a decimal comma, since no probability has thousands.
     """
-    text = cell.strip().replace("−", "-").replace(",", ".")
+    text = shortened(cell.strip()).replace("−", "-").replace(",", ".")
     try:
         return parse_number(text[:-1].strip()) / 100 if text.endswith("%") else parse_number(text)
     except Malformed as error:

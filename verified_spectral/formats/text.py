@@ -2,11 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
 
 from verified_spectral.common.errors import InputError
+
+# 3.0, 3,0, or numpy.savetxt's 3.000000000000000000e+00.
+_DECIMAL = re.compile(r"-?[0-9]{1,15}(\.[0-9]*([eE][-+]?[0-9]{1,2})?|,00?)")
 
 
 @contextmanager
@@ -40,6 +43,31 @@ def folded(text: str) -> str:
     return " ".join(
         unicodedata.normalize("NFKC", re.sub("[\ufeff\u200b]", "", text)).lower().split()
     )
+
+
+def as_whole(cell: str) -> str:
+    """A whole number that was saved as a float, in plain digits. Any other cell stays as it is."""
+    if _DECIMAL.fullmatch(cell) and (number := float(cell.replace(",", "."))).is_integer():
+        return str(int(number))
+    return cell
+
+
+def shortened(cell: str) -> str:
+    """numpy.savetxt writes a float with 19 digits. Like any float, it stands for its shortest."""
+    if len(cell) in (24, 25) and _DECIMAL.fullmatch(cell) and f"{float(cell):.18e}" == cell:
+        return as_whole(repr(float(cell)))
+    return cell
+
+
+def shape(cell: str) -> str:
+    """The cell with 0 for each number in it, so that dates, or u1 and u2, are alike."""
+    return re.sub(r"[-+]?\d+(\.\d*)?(e[-+]?\d+)?", "0", cell)
+
+
+def is_numbering(cells: Sequence[str]) -> bool:
+    """Whether the cells count up from 0, 1 or 2; a header may have taken the first number."""
+    counts = ([str(first + n) for n in range(len(cells))] for first in (0, 1, 2))
+    return len(cells) > 2 and list(map(as_whole, cells)) in counts
 
 
 def natural(token: str, meaning: str, below: int, place: str) -> int:

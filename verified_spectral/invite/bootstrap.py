@@ -50,4 +50,7 @@ def bootstrap_intervals(
     tail = (1 - CONFIDENCE) / 2
     # Row by row, so that the fits are not copied whole.
     ends = [np.quantile(rows, [tail, 1 - tail], axis=0) for rows in zip(*fits, strict=True)]
-    return Intervals(*np.stack(ends, axis=1).astype(np.float64))
+    low, high = np.stack(ends, axis=1).astype(np.float32)
+    # One step outward undoes the rounding of the fits, which could lift an edge over a threshold.
+    low, high = np.nextafter(low, np.float32(0)), np.nextafter(high, np.ceil(high))
+    return Intervals(low.astype(np.float64), high.astype(np.float64))

@@ -60,9 +60,14 @@ def assert_scorer_exact(
         more = "…" if len(symbols) > _SYMBOLS_SHOWN else ""
         case = f"{kind} of {counted(len(symbols), 'symbol')} ({start}{more})"
         try:
-            found = float(scorer(symbols.copy()))
+            found = scorer(symbols.copy())
         except Exception as error:
             raise AssertionError(f"The scorer raised {error!r} on {case}.") from error
+        try:
+            found = float(found)
+        except (TypeError, ValueError):
+            cause = f"The scorer returned {found!r:.80} on {case}, and not one number."
+            raise AssertionError(cause) from None
         if not math.isclose(found, expected, rel_tol=allowed, abs_tol=allowed):
             raise AssertionError(
                 f"The scorer gives {found!r} for {case}, whose log-probability is {expected!r}."

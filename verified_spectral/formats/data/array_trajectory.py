@@ -53,15 +53,17 @@ def _values(source: Source) -> Iterator[tuple[int, NDArray[Any]]]:
         is_first = npy.read_magic(stream) == (1, 0)
         read_header = npy.read_array_header_1_0 if is_first else npy.read_array_header_2_0
         shape, _, dtype = read_header(stream)
-        if (size := math.prod(shape)) != max(shape, default=0) or dtype.kind not in "biufU":
-            raise InputError(f"expected one row or column of symbols, found {dtype} {shape}")
+        if (size := math.prod(shape)) != max(shape, default=0) or dtype.kind not in "biufSU":
+            advice = "; save it with .astype(str)" if dtype.hasobject else ""
+            cause = f"expected one row or column of symbols, found {dtype} {shape}"
+            raise InputError(cause + advice)
         for start in range(0, size, CHUNK):
             count = min(size - start, CHUNK)
             values = np.frombuffer(stream.read(count * dtype.itemsize), dtype, count)
-            if dtype.kind == "U":
+            if dtype.kind in "SU":
                 if not all(values.tolist()):
                     raise InputError("a symbol is empty")
-                yield start, values
+                yield start, values.astype(str)
                 continue
             with np.errstate(invalid="ignore"):
                 whole = values.astype(np.int64)

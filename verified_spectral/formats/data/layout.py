@@ -6,12 +6,12 @@ from dataclasses import dataclass, field, replace
 from statistics import median
 
 from verified_spectral.common.errors import InputError
-from verified_spectral.formats.data.columns import EMPTY_CELLS, is_numbering, shape
+from verified_spectral.formats.data.columns import EMPTY_CELLS
 from verified_spectral.formats.data.symbols import SYMBOLS_PER_LINE, Vocabulary, is_float
 from verified_spectral.formats.options import chosen
 from verified_spectral.formats.source import Source
 from verified_spectral.formats.tables import DELIMITERS, QUOTED, TABLE_SUFFIXES, Row, Table
-from verified_spectral.formats.text import listed
+from verified_spectral.formats.text import is_numbering, listed, shape
 
 SYMBOL_MODES = ("auto", "words", "characters")
 
@@ -70,7 +70,12 @@ def _below_titles(table: Table, bare: str, vocabulary: Vocabulary, symbols: str)
     if isinstance(found, Table):
         return found
     if not titles:
-        return found or _as_text(bare, vocabulary, symbols)
+        layout = found or _as_text(bare, vocabulary, symbols)
+        if symbols == "auto" and table.width == 1 and table.top and table.top[0].cells == ("0",):
+            layout.notices.append(
+                "Read the first 0 as a symbol. If pandas wrote it as a header, give --column 0."
+            )
+        return layout
     top, last = listed(row.text for row in table.top[:titles]), table.top[titles - 1].line
     if symbols == "words":
         layout = _as_text(bare, vocabulary, symbols)
@@ -92,9 +97,12 @@ def _table(source: Source, skipped: int) -> Table:
         table = Table(source, DELIMITERS, ",", skipped)
         if table.width > 1:
             return table
-        if 2 * sum(map(is_no_name, table.top)) <= len(table.top):
+        is_numbered = is_numbering(
+            [row.text.split()[0] for row in table.top[1:] if " " in row.text]
+        )
+        if not is_numbered and 2 * sum(map(is_no_name, table.top)) <= len(table.top):
             return Table(source, ",", ",", skipped)
-    return Table(source, "\t;,", " ", skipped)
+    return Table(source, DELIMITERS, " ", skipped)
 
 
 def _titles(rows: list[Row], vocabulary: Vocabulary, is_column: bool) -> int:
@@ -136,12 +144,7 @@ def _by_rows(
     """Columns, or a symbol a line; None if the rows are only the lines of a running text."""
     rows = [row.cells for row in table.top[titles:]]
     if table.width == 1 and is_csv:
-        layout = Layout("cells", "\n")
-        if not titles and rows[:1] == [("0",)]:
-            layout.notices.append(
-                "Read the first 0 as a symbol. If pandas wrote it, give --column 0."
-            )
-        return layout
+        return Layout("cells", "\n")
     if len(rows) > 2 and table.width > 1 and all(map(_is_one_hot, rows)):
         raise InputError(
             "its rows look one-hot; write the number of each row's column instead, or give "
@@ -158,18 +161,28 @@ def _by_rows(
     if are_names and table.delimiter == " " and max(widths, default=0) <= _WORDS_IN_A_NAME:
         notice = "Read each line as one symbol; --symbols words would split them."
         return Layout("cells", "\n", notices=[notice])
-    body = [row for row in rows[1:] if len(row) == table.width]
-    if table.width == 1 or len(names) == 1 or len(body) < max(3, 0.8 * (len(rows) - 1)):
-        return None
+    return table if table.width > 1 and len(names) > 1 and _has_columns(table, titles) else None
+
+
+def _has_columns(table: Table, titles: int) -> bool:
+    """In a running text, the same symbols recur on every line and in every position of a line."""
+    first, *rows = (row.cells for row in table.top[titles:])
+    is_counted = len(first) > _WORDS_IN_A_NAME and is_numbering(re.findall(r"\d+", " ".join(first)))
+    if is_counted and 2 * len(set(rows[0])) <= len(first):
+        return True
+    # The last line may be a footer.
+    if len(rows) > _WORDS_IN_A_NAME and is_numbering([row[0] for row in rows[:-1]]):
+        return True
+    body = [row for row in rows if len(row) == table.width]
+    if len(body) < max(3, 0.8 * len(rows)):
+        return False
+    if titles and len(table.top[titles - 1].cells) in (table.width, table.width - 1):
+        return True
     columns = list(zip(*body, strict=True))
     homes = Counter(cell for column in columns for cell in set(column))
-    has_header = titles and len(table.top[titles - 1].cells) in (table.width, table.width - 1)
-    columns_differ = any(
-        is_numbering(column)
-        or (2 * len(set(column)) <= len(body) and all(cell and homes[cell] == 1 for cell in column))
-        for column in columns
-    )
-    return table if has_header or columns_differ else None
+    recurs = any(2 * len(set(column)) <= len(body) for column in columns)
+    own = (sum(homes[cell] == 1 for cell in column if cell) for column in columns)
+    return any(map(is_numbering, columns)) or (recurs and 4 * max(own) > 3 * len(body))
 
 
 def _is_one_hot(cells: tuple[str, ...]) -> bool:

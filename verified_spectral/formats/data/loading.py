@@ -34,7 +34,7 @@ def open_data(
         raise InputError(f"expected one of {listed(SYMBOL_MODES)}", place="symbols")
     with naming(path):
         source, found = recognise(path, is_data=True)
-        is_text = found not in (Format.NPY, Format.NPZ, Format.OTHER_SHEET)
+        is_text = found not in (Format.NPY, Format.NPZ, Format.OTHER_SHEET, Format.BINARY)
         is_chosen = symbols != "auto" or chosen().names_columns
         if is_text and (is_chosen or _starts_with_symbol(source, alphabet)):
             found = Format.TEXT

@@ -1,7 +1,6 @@
 """Logs: CSV with the columns observation and action, and optionally state and probability."""
 
 import os
-import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -23,11 +22,10 @@ from verified_spectral.formats.limits import MAX_ROWS
 from verified_spectral.formats.options import chosen
 from verified_spectral.formats.recognition import Format, recognise
 from verified_spectral.formats.tables import Header, Row, Table, cell_number, find_header
-from verified_spectral.formats.text import naming, natural
+from verified_spectral.formats.text import as_whole, naming, natural, shortened
 from verified_spectral.numerics.trajectories import IndexArray
 
 _REQUIRED, _OPTIONAL = ("observation", "action"), ("state", "probability")
-_WHOLE_AS_DECIMAL = re.compile(r"([0-9]+)[.,]0+")
 
 
 def is_log(path: PathLike) -> bool:
@@ -79,8 +77,7 @@ class _Steps:
         self.header = header
         if (group := chosen().group_by) is not None:
             header.columns["episode"] = header.position(group)
-        ignored = (name for c, name in enumerate(header.names) if c not in header.columns.values())
-        self._notices = header.ignored_notices(filter(None, ignored))
+        self._notices = header.unread_notices()
         self._index: dict[tuple[str, ...], int] = {}
         self._steps: list[tuple[str, str, int, float, int]] = []
         self._episodes: dict[str, int] = {}
@@ -128,10 +125,7 @@ def _parse_step(cells: dict[str, str], place: str) -> tuple[str, str, int, float
             raise InputError(f"the {column} is missing", place=place)
     state, probability = -1, -1.0
     if text := cells.get("state"):
-        whole = _WHOLE_AS_DECIMAL.fullmatch(text)
-        state = natural(
-            whole[1] if whole else text, "the controller's state", MAX_CONTROLLED_STATES, place
-        )
+        state = natural(as_whole(text), "the controller's state", MAX_CONTROLLED_STATES, place)
     if text := cells.get("probability"):
         if not 0 <= (number := cell_number(text, place)) <= 1:
             raise InputError(f"the probability {text:.40} is not from 0 to 1", place=place)
@@ -140,10 +134,10 @@ def _parse_step(cells: dict[str, str], place: str) -> tuple[str, str, int, float
 
 
 def _numbered(column: Sequence[str]) -> tuple[tuple[str, ...], IndexArray]:
-    """The names, and each cell's. Spellings that differ only in how accents are stored are one."""
-    composed = {cell: unicodedata.normalize("NFC", cell) for cell in set(column)}
-    spellings = Counter(composed.values())
-    meant = {cell: name if spellings[name] > 1 else cell for cell, name in composed.items()}
+    """The names, and each cell's. Spellings such as 1 and 1.0, or two of an accent, are one."""
+    plain = {cell: as_whole(unicodedata.normalize("NFC", cell)) for cell in set(column)}
+    spellings = Counter(plain.values())
+    meant = {cell: name if spellings[name] > 1 else shortened(cell) for cell, name in plain.items()}
     index = {name: position for position, name in enumerate(in_order(set(meant.values())))}
     return tuple(index), np.array([index[meant[cell]] for cell in column], dtype=np.int64)
 

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from verified_spectral.checker.inputs.limits import MAX_SYMBOLS
 from verified_spectral.common.errors import InputError
 from verified_spectral.formats.data.symbols import Vocabulary, in_order
-from verified_spectral.formats.text import naming
+from verified_spectral.formats.text import listed, naming
 from verified_spectral.numerics.trajectories import IndexArray
 
 
@@ -37,11 +38,18 @@ class TrajectoryFile:
     ) -> None:
         self._name, self._scan = name, scan
         vocabulary = Vocabulary(alphabet)
-        self.length = sum(map(len, scan(vocabulary)))
+        self.length, counts = 0, np.zeros(MAX_SYMBOLS, dtype=np.int64)
+        for chunk in scan(vocabulary):
+            self.length += len(chunk)
+            if vocabulary.is_open:
+                found = np.bincount(chunk)
+                counts[: len(found)] += found
         if self.length == 0:
             raise InputError("it has no symbols")
         self.alphabet = tuple(alphabet or in_order(vocabulary.index))
         self.notices = tuple(vocabulary.notices)
+        if vocabulary.is_open:
+            self.notices += tuple(_stray_notices(dict(zip(vocabulary.index, counts, strict=False))))
 
     def chunks(self) -> Iterator[IndexArray]:
         """Arrays of valid indices into `alphabet`; none is empty, and none is reused."""
@@ -57,3 +65,17 @@ class TrajectoryFile:
     def read(self) -> IndexArray:
         """The whole trajectory."""
         return np.concatenate(list(self.chunks()))
+
+
+def _stray_notices(counts: dict[str, int]) -> Iterator[str]:
+    """Headers, labels and footers that passed for symbols are far rarer than the true ones."""
+    first = next(iter(counts))
+    strays = [symbol for symbol, count in counts.items() if count <= 2]
+    if 100 * counts[first] < sum(counts.values()) / len(counts) and first not in strays:
+        strays.insert(0, first)
+    others = [counts[symbol] for symbol in counts.keys() - strays]
+    if strays and others and min(others) >= 10 * max(counts[symbol] for symbol in strays):
+        yield (
+            f"Read {listed(strays)} as a symbol, though it is far rarer than the rest. If it is a "
+            "header, a label or a footer, remove it."
+        )

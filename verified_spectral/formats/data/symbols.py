@@ -9,11 +9,11 @@ from verified_spectral.checker.inputs.limits import MAX_SYMBOLS
 from verified_spectral.common.errors import InputError
 from verified_spectral.formats.limits import MAX_SYMBOL_BYTES
 from verified_spectral.formats.tables import QUOTED
-from verified_spectral.formats.text import folded, listed
+from verified_spectral.formats.text import as_whole, folded, listed, shortened
 
 SYMBOLS_PER_LINE = 40
 # What pandas, R, spreadsheets and databases write for a missing value.
-MISSING = ("NA", "N/A", "#N/A", "<NA>", "NaN", "NaT", "NULL", "None")
+MISSING = ("NA", "N/A", "#N/A", "<NA>", "NaN", "nan", "NaT", "NULL", "None")
 
 _INTEGER = re.compile(r"[-+]?[0-9]+")
 # 3.0, or numpy.savetxt's 3.000000000000000000e+00.
@@ -63,22 +63,20 @@ class Vocabulary:
         self.index = {symbol: position for position, symbol in enumerate(alphabet or ())}
         self._by_case: dict[str, list[str]] = defaultdict(list)
         for symbol in self.index:
-            self._by_case[_composed(symbol).casefold()].append(symbol)
+            self._by_case[as_whole(shortened(_composed(symbol))).casefold()].append(symbol)
         self._respelled: dict[str, str] = {}
 
     def match(self, symbol: str) -> str | None:
         """The alphabet's symbol, allowing another letter case or 1.0 for 1 if that is plain."""
         if symbol in self.index:
             return symbol
-        if is_float(symbol) and float(symbol).is_integer():
-            symbol = str(int(float(symbol)))
-        if (composed := _composed(symbol)) in self.index:
-            return composed
-        candidates = self._by_case.get(_composed(symbol).casefold(), [])
+        if (plain := as_whole(shortened(_composed(symbol)))) in self.index:
+            return plain
+        candidates = self._by_case.get(plain.casefold(), [])
         return candidates[0] if len(candidates) == 1 else None
 
     def number(self, symbol: str) -> int:
-        symbol = _composed(symbol) if self.is_open else symbol
+        symbol = shortened(_composed(symbol)) if self.is_open else symbol
         if self.is_open and symbol not in self.index:
             if len(self.index) == MAX_SYMBOLS:
                 raise InputError(f"there are more than {MAX_SYMBOLS:,} different symbols")
@@ -106,11 +104,13 @@ def name_notices(names: Collection[str]) -> Iterator[str]:
         marks |= {"-1", "-1.0", "-"}
     if missing := [name for name in names if name.casefold() in marks]:
         yield f"Read {listed(missing)} as a symbol. If it marks missing values, remove them."
+    if joints := [name for name in names if name in ("|", "->", "→")]:
+        yield f"Read {listed(joints)} as a symbol. If it separates symbols, use spaces instead."
     spellings: dict[str, list[str]] = defaultdict(list)
     for name in names:
-        spellings[folded(name).rstrip(".")].append(name)
+        spellings[as_whole(folded(name)).rstrip(".")].append(name)
     if alike := next((group for group in spellings.values() if len(group) > 1), None):
-        yield f"The names {listed(sorted(alike))} look alike, but are different: case counts."
+        yield f"The names {listed(sorted(alike))} look alike, but are read as different symbols."
 
 
 def _composed(symbol: str) -> str:

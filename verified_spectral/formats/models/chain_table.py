@@ -17,7 +17,7 @@ from verified_spectral.formats.models.rounding import require_non_negative
 from verified_spectral.formats.models.written_chain import WrittenChain
 from verified_spectral.formats.source import Source
 from verified_spectral.formats.tables import Header, Table, cell_number, find_header
-from verified_spectral.formats.text import folded, listed
+from verified_spectral.formats.text import as_whole, folded, listed
 
 _ENDS = (
     ("source", "target"),
@@ -87,7 +87,7 @@ def _match_names(grid: Grid) -> tuple[list[str] | None, Sequence[int]]:
             raise InputError(f"the state {repeated[0]!r:.40} appears twice", place=where)
     if rows is None or columns is None:
         return rows or columns, in_order
-    for spelling in (str, folded, _as_in_r):
+    for spelling in (str, folded, as_whole, _as_in_r):
         index = {spelling(name): state for state, name in enumerate(rows)}
         if len(index) == len(rows) and index.keys() == set(map(spelling, columns)):
             return rows, [index[spelling(name)] for name in columns]
@@ -107,7 +107,7 @@ def _as_in_r(name: str) -> str:
 
 def _is_numbering(names: list[str]) -> bool:
     return any(
-        names == [f"{prefix}{first + index}" for index in range(len(names))]
+        list(map(as_whole, names)) == [f"{prefix}{first + index}" for index in range(len(names))]
         for prefix, first in (("", 0), ("", 1), ("V", 1), ("X", 1))
     )
 

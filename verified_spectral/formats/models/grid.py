@@ -9,7 +9,7 @@ from itertools import islice
 from verified_spectral.checker.inputs.limits import MAX_SYMBOLS
 from verified_spectral.common.errors import InputError
 from verified_spectral.formats.tables import Row
-from verified_spectral.formats.text import listed
+from verified_spectral.formats.text import as_whole, listed
 
 # Tables show a dash or a dot for a step that never happens.
 BLANKS = ("", "-", "–", "—", ".")
@@ -17,9 +17,9 @@ BLANKS = ("", "-", "–", "—", ".")
 _NUMBER = re.compile(
     r"[-+−]?((\d++[.,]?\d*+|[.,]\d++)(e[-+−]?\d+|/\d+)?\s?%?|nan|inf)", re.IGNORECASE
 )
-_WHOLE = re.compile(r"-?\d+([.,]0*)?")
 _TOTAL = re.compile(r"((row|column|grand) )?(totals?|sums?):?", re.IGNORECASE)
 _COLUMNS_FIRST = re.compile(r"to\s*[\\/|]\s*from", re.IGNORECASE)
+_EDGES = "; a list of edges needs the header source,target,weight"
 # Beside the matrix's own rows: titles, header and footers.
 _MOST_ROWS = MAX_SYMBOLS + 1_000
 
@@ -103,14 +103,15 @@ def _split(rows: list[Row]) -> tuple[list[Row], list[Row], list[Row]]:
     if not numeric:
         raise InputError(
             "it is in no known model format: expected JSON, a matrix of numbers, "
-            "a PAutomaC model, or a .tra, .pomdp, .mtx, .npy or .npz file"
+            "a PAutomaC model, or a .tra, .pomdp, .mtx, .npy or .npz file" + _EDGES
         )
     usual = Counter(len(rows[index].cells) for index in reversed(numeric)).most_common(1)[0][0]
     first = next((index for index in numeric if not _is_title(rows[index], usual)), numeric[0])
     last = numeric[-1] + 1
     for row in rows[last:]:
-        if len(_filled(row)) >= len(_filled(rows[last - 1])) > 1:
-            raise InputError(f"expected numbers, found {listed(_filled(row))}", place=row.place)
+        if len(_filled(row)) >= max(len(_filled(rows[last - 1])), 2):
+            cause = f"expected numbers, found {listed(_filled(row))}"
+            raise InputError(cause + _EDGES * (len(row.cells) == 3), place=row.place)
     return rows[:first], rows[first:last], rows[last:]
 
 
@@ -132,7 +133,11 @@ def _starts_with_numbered_header(rows: list[Row]) -> bool:
         return False
     if set(names) == {_cell(row, span.start) for row in rest}:
         return True
-    return all(_WHOLE.fullmatch(name) or not _NUMBER.fullmatch(name) for name in names)
+    return all(map(_may_be_name, names))
+
+
+def _may_be_name(cell: str) -> bool:
+    return as_whole(cell).removeprefix("-").isdecimal() or not _NUMBER.fullmatch(cell)
 
 
 def _used_columns(header: Row | None, rows: list[Row], notices: list[str]) -> list[int]:
@@ -167,13 +172,13 @@ def _take_row_names(
             names = cells
         elif any(cells):
             notices.append(f"Skipped column {column + 1}, which has no numbers.")
-    if names is None and len(columns) == len(rows) + 1:
+    if columns[0] == first and len(columns) == len(rows) + 1:
         cells = [_cell(row, columns[0]) for row in rows]
-        are_names = all(_WHOLE.fullmatch(cell) or not _NUMBER.fullmatch(cell) for cell in cells)
+        are_names = all(map(_may_be_name, cells))
         is_as_header = header is not None and set(cells) <= set(header.cells)
         if all(cells) and len(set(cells)) == len(cells) and (are_names or is_as_header):
             del columns[0]
-            return cells
+            return names or cells
     return names
 
 
@@ -190,7 +195,7 @@ def _require_square(rows: list[Row], columns: list[int]) -> None:
         if found == 2 * len(rows):
             cause += "; with decimal commas, separate the cells by semicolons"
         elif found == 3:
-            cause += "; a list of edges needs the header source,target,weight"
+            cause += _EDGES
         raise InputError(cause, place=f"lines {rows[0].line} to {rows[-1].line}")
     if not any(_NUMBER.fullmatch(cell := row.cells[columns[0]]) or cell in BLANKS for row in rows):
         cause = f"expected a square matrix, found {len(rows)} rows and {len(rows) - 1} columns"

@@ -101,7 +101,9 @@ def _start(initial: Any, size: int) -> _Parts:
     """ρ, of trace about 1. By default nothing is known of the state."""
     if initial is None:
         return _Parts(identity(size) / size, fmpq_mat(size, size))
-    if _depth(initial) > 1:
+    if size > 1 and _depth(initial) > 1 and all(_depth(x) and len(x) == 1 for x in initial):
+        initial = [row[0] for row in initial]  # A ket is a column.
+    elif _depth(initial) > 1:
         return _matrix(initial, size, size, "initial")
     x, y = _matrix([initial], 1, size, "initial")
     return _Parts(x.transpose() * x + y.transpose() * y, y.transpose() * x - x.transpose() * y)
@@ -138,6 +140,9 @@ def _trace_preserving(
         return operators
     if abs(miss) > TOLERANCE:
         cause = f"ΣK†K over all symbols must be the identity, and an entry is off by {shown(miss)}"
+        products = (k * k.transpose() for ks in operators.values() for k in ks)
+        if max(map(abs, sum(products, -unit).entries())) <= TOLERANCE:
+            cause += "; ΣKK† is the identity, so these may be the adjoints"
         raise InputError(cause, place="kraus")
     rounding.divisor(1 + miss, "the Kraus operators' ΣK†K")
     inverse = (unit + total).inv()

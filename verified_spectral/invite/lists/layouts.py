@@ -3,17 +3,24 @@
 import re
 from collections import Counter
 from collections.abc import Hashable
-from itertools import islice, pairwise
+from itertools import islice, pairwise, zip_longest
 from statistics import mode
 from typing import NamedTuple
 
 from verified_spectral.common.errors import InputError
 from verified_spectral.common.wording import counted
-from verified_spectral.formats.data.columns import shape
 from verified_spectral.formats.options import chosen
 from verified_spectral.formats.source import Source
 from verified_spectral.formats.tables import QUOTED, Header, Row, Table, find_header
-from verified_spectral.formats.text import content_lines, folded, listed, natural, numbered_lines
+from verified_spectral.formats.text import (
+    as_whole,
+    content_lines,
+    folded,
+    listed,
+    natural,
+    numbered_lines,
+    shape,
+)
 
 _REQUIRED = ("id", "listnum", "item")
 _OPTIONAL = ("category", "group", "itemnum")
@@ -22,8 +29,10 @@ _HEADINGS = frozenset(
     {*_REQUIRED, *_OPTIONAL, "rt", "list", "participant", "response", "subject", "trial", "word"}
 )
 _HEADER_LINES = 20
+_SAMPLE_LINES, _SAMPLE_COLUMNS = 1_000, 20
 _MARKS = "\t;,"
-_LIST_NUMBER = re.compile(r"(-?[0-9]+)(?:[.,]0*)?")
+_LIST_NUMBER = re.compile(r"-?[0-9]+")
+_WHOLE_LIST = re.compile(r"\w\w\W*[,;|].*\w\w\W*[,;|]")
 # A comment, or a Markdown fence.
 _COMMENT = re.compile(r"\s*(#|```)")
 
@@ -168,14 +177,14 @@ def _participants(ids: set[str], notices: list[str]) -> dict[str, str]:
 
 def _standardise_list_numbers(records: list[Record]) -> None:
     """1, 01 and 1.0 are one list. Lists may have names, but a name among numbers is a fault."""
-    numbers = [_LIST_NUMBER.fullmatch(folded(fields["listnum"])) for _, fields in records]
+    numbers = [_LIST_NUMBER.fullmatch(as_whole(folded(fields["listnum"]))) for _, fields in records]
     if 2 * sum(map(bool, numbers)) <= len(numbers):
         return
     for (row, fields), number in zip(records, numbers, strict=True):
         if number is None:
             cause = f"expected a whole number as listnum, found {fields['listnum']!r:.40}"
             raise InputError(cause, place=row.place)
-        fields["listnum"] = number[1].lstrip("0") or "0"
+        fields["listnum"] = number[0].lstrip("0") or "0"
 
 
 def _padding_notices(rows: list[Row], delimiter: str) -> list[str]:
@@ -233,7 +242,9 @@ def _as_list(participant: str, members: list[Record]) -> RawList:
     first = members[0][1]
     if "itemnum" in first:
         members.sort(
-            key=lambda item: natural(item[1]["itemnum"], "an itemnum", 10**9, item[0].place)
+            key=lambda item: natural(
+                as_whole(item[1]["itemnum"]), "an itemnum", 10**9, item[0].place
+            )
         )
     name = f"{first['id']} list {first['listnum']}"
     return RawList(name, participant, [fields["item"] for _, fields in members])
@@ -247,13 +258,7 @@ def _from_lines(table: Table) -> tuple[list[RawList], list[str]]:
     if comments := len(every) - len(rows):
         notices.append(f"Skipped {counted(comments, 'comment line')}.")
     lists = [RawList(row.place, row.line, _items(row)) for row in rows]
-    if table.delimiter != " " and _is_headless_table([entry.items for entry in lists]):
-        cause = "it looks like a row for each item, which needs a header: id,listnum,item"
-        raise InputError(f"{cause}, or names for --column and --group-by")
-    firsts = [entry.items[0] for entry in lists if entry.items]
-    words = {shape(item) for entry in lists for item in entry.items[1:]}
-    are_ids = all("0" in shape(first) and shape(first) not in words for first in firsts)
-    if are_ids and len(firsts) > 1 and words and table.delimiter != " ":
+    if firsts := _ids_in_front([entry.items for entry in lists if entry.items], notices):
         notices.append(f"Read the first cell of each row as its participant: {listed(firsts)}.")
         lists = [RawList(name, items[0], items[1:]) for name, _, items in lists if items]
     if single := [entry.name for entry in lists if len(entry.items) == 1]:
@@ -292,13 +297,50 @@ def _require_one_separator(rows: list[Row], delimiter: str) -> None:
         raise InputError(cause, place=split[0])
 
 
-def _is_headless_table(rows: list[list[str]]) -> bool:
-    """Rows of one width, whose first cells mostly repeat the one above and are no words."""
-    if len(rows) < 4 or len({len(row) for row in rows}) > 1 or len(rows[0]) < 2:
-        return False
-    owners, words = {row[0] for row in rows}, {cell for row in rows for cell in row[1:]}
-    is_numbered = len(rows[0]) > 2 and all(r[1].isdecimal() and not r[-1].isdecimal() for r in rows)
-    repeats = sum(row[0] == after[0] for row, after in pairwise(rows))
-    return (is_numbered or (len(owners) > 1 and owners.isdisjoint(words))) and 2 * repeats >= len(
-        rows
-    )
+def _ids_in_front(rows: list[list[str]], notices: list[str]) -> list[str]:
+    """The participants, if the lines begin with them. Lines that hold no lists are refused.
+
+    The words of lists recur in other lines and in other positions; headers and ids do not.
+    """
+    rows = rows[:_SAMPLE_LINES]
+    if 3 * sum(any(map(_WHOLE_LIST.search, row)) for row in rows) > len(rows):
+        raise InputError("a cell seems to hold a whole list; give each word a cell of its own")
+    if len(rows) < 2:
+        return []
+    top, *body = rows
+    columns = [list(filter(None, column)) for column in zip_longest(*body)]
+    homes = Counter(cell for column in columns for cell in set(column))
+    shapes = [set(map(shape, column)) for column in columns]
+
+    def is_ids(position: int) -> bool:
+        column, own = columns[position], shapes[position]
+        words = set().union(*(s for c, s in enumerate(shapes) if c != position and s != {"0"}))
+        if words and all("0" in name for name in own) and own.isdisjoint(words):
+            return True
+        repeats = sum(cell == after for cell, after in pairwise(column))
+        is_grouped = len(set(column)) > 1 and 2 * repeats >= len(rows) >= 4
+        return is_grouped and is_even and all(homes[cell] == 1 for cell in column)
+
+    is_even = len(set(map(len, rows))) == 1
+    ids = [c for c in range(min(*map(len, body), _SAMPLE_COLUMNS)) if is_ids(c)]
+    firsts = {shape(row[0]) for row in rows}
+    if ids == [0] and all("0" in name and (len(firsts) == 1 or " " not in name) for name in firsts):
+        return [row[0] for row in rows]
+    if ids and len(rows) >= 4:
+        raise InputError(
+            f"column {ids[0] + 1} holds no words, but {listed(dict.fromkeys(columns[ids[0]]), 3)}. "
+            "A table with a row for each item needs a header: id,listnum,item, or names for "
+            "--column and --group-by. One with a row for each list needs id,word1,word2,…"
+        )
+    counts = Counter(cell for row in rows for cell in set(row))
+    if len(rows) >= 4 and 2 * len(counts.keys() - top) <= sum(map(len, body)):
+        if len(top) >= max(2, len(columns)) and all(counts[cell] == 1 for cell in top):
+            cause = f"the first line, {listed(top, 3)}, seems to be a header"
+            raise InputError(f"{cause}; if each line below it is a list, begin it with #")
+        only_first = all(homes[cell] == 1 for cell in columns[0])
+        if only_first and len(set(columns[0])) > 1 and min(map(len, rows)) > 1:
+            notices.append(
+                f"Read {listed(dict.fromkeys(columns[0]))} as words, though they only come first. "
+                "If they are participants, add the header id,word1,word2,…"
+            )
+    return []

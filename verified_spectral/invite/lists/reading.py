@@ -14,7 +14,7 @@ from verified_spectral.formats.options import reading_options
 from verified_spectral.formats.recognition import Format, recognise
 from verified_spectral.formats.source import Source
 from verified_spectral.formats.tables import DELIMITERS, Table
-from verified_spectral.formats.text import folded, listed, naming
+from verified_spectral.formats.text import as_whole, folded, listed, naming
 from verified_spectral.invite.lists.layouts import RawList, Selection, parse_lists
 
 # The likelihood of a list takes time cubic, and memory quadratic, in its length.
@@ -188,7 +188,7 @@ class _Tidier:
             self._missing[item] += 1
             return ""
         item = unguarded(item)
-        word = folded(item)
+        word = as_whole(folded(item))
         if word in self._corrections and self._corrections[word][-1] != word:
             self._corrected[word] += 1
             return self._as_known(self._corrections[word][-1])
