@@ -74,8 +74,8 @@ class Table:
         """The first rows, among which the header must be."""
         rows: list[Row] = []
         cells = 0
-        for line, row in islice(self.converted(lambda row: row), _TOP_ROWS):
-            rows.append(row._replace(line=line))
+        for row in islice(self._rows(), _TOP_ROWS):
+            rows.append(row)
             if (cells := cells + len(row.cells)) > _TOP_CELLS and len(rows) > 3:
                 break
         return rows
@@ -90,12 +90,16 @@ class Table:
         blocks = self.source.blocks()
         if sum(block.count(self.delimiter) + block.count("\n") for block in blocks) > MAX_CELLS:
             raise InputError(f"it has more than {MAX_CELLS:,} cells")
-        return (Row(line, row.cells, row.text) for line, row in self.converted(lambda row: row))
+        return self._rows()
+
+    def _rows(self) -> Iterator[Row]:
+        for first, rows in self.converted(lambda row: row):
+            yield from (Row(line, row.cells, row.text) for line, row in enumerate(rows, first))
 
     def converted(
         self, convert: Callable[[Row], Value | None], after: int = 0
-    ) -> Iterator[tuple[int, Value]]:
-        """The line and the value of each row below line `after`, unless the value is None.
+    ) -> Iterator[tuple[int, list[Value]]]:
+        """The values of the rows below line `after`, but for None: a line, and those from it on.
 
         Data repeat a few lines many times over, so `convert` is not asked again for a recent one.
         """
@@ -104,7 +108,7 @@ class Table:
         remembered: dict[str, Value] = {}
         while batch := list(islice(lines, _BATCH)):
             if all(map(remembered.__contains__, batch)):
-                yield from enumerate(map(remembered.__getitem__, batch), number)
+                yield number, list(map(remembered.__getitem__, batch))
                 number += len(batch)
                 continue
             for line in (pending := iter(batch)):
@@ -116,7 +120,7 @@ class Table:
                         remembered = remembered if len(remembered) < _REMEMBERED_LINES else {}
                         remembered[line] = value
                 if value is not None:
-                    yield number, value
+                    yield number, [value]
                 number += height
 
     def _line_blocks(self) -> Iterator[list[str]]:

@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from itertools import islice, takewhile, zip_longest
-from operator import itemgetter
+from itertools import chain, islice, takewhile, zip_longest
 
 import numpy as np
 
@@ -41,7 +40,7 @@ def read_columns(table: Table, alphabet: Sequence[str] | None) -> TrajectoryFile
             except InputError as error:
                 raise InputError(error.cause, place=row.place) from None
 
-        found = map(itemgetter(1), table.converted(value, after=header.row.line))
+        found = chain.from_iterable(run for _, run in table.converted(value, after=header.row.line))
         while (chunk := np.fromiter(islice(found, CHUNK), np.int64)).size:
             yield chunk
 

@@ -2,10 +2,10 @@
 
 import os
 import unicodedata
+from array import array
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -42,11 +42,15 @@ def read_log(path: PathLike) -> Log:
             raise found.refusal("a log of actions")
         table = Table(source)
         steps = _Steps(find_header(table.top, _REQUIRED, _OPTIONAL))
-        rows = islice(table.converted(steps.add, after=steps.header.row.line), MAX_ROWS + 1)
-        lines, kinds = np.fromiter(chain.from_iterable(rows), np.int64).reshape(-1, 2).T
+        lines, kinds = array("q"), array("q")
+        for first, run in table.converted(steps.add, after=steps.header.row.line):
+            lines.fromlist(list(range(first, first + len(run))))
+            kinds.fromlist(run)
+            if len(lines) > MAX_ROWS:
+                break
         if not 0 < len(lines) <= MAX_ROWS:
             raise InputError(f"expected 1 to {MAX_ROWS:,} rows below the header")
-        log = steps.log(kinds, lines, source.name)
+        log = steps.log(np.asarray(kinds), np.asarray(lines), source.name)
         return replace(log, notices=(*source.notices, *log.notices))
 
 

@@ -17,7 +17,7 @@ from verified_spectral.formats.models.rounding import require_non_negative
 from verified_spectral.formats.models.written_chain import WrittenChain
 from verified_spectral.formats.source import Source
 from verified_spectral.formats.tables import Header, Table, cell_number, find_header
-from verified_spectral.formats.text import as_whole, folded, listed
+from verified_spectral.formats.text import as_whole, folded, listed, shortened
 
 _ENDS = (
     ("source", "target"),
@@ -41,6 +41,7 @@ def read_chain_table(source: Source) -> WrittenChain:
     grid = find_grid(table.rows())
     rows = grid.rows
     names, targets = _match_names(grid)
+    names = names and list(map(shortened, names))
     entries, blanks = _entries(grid, targets)
     notices = [f"Read the empty cells and dashes ({blanks:,}) as 0."] if blanks else []
     return WrittenChain(

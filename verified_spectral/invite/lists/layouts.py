@@ -321,10 +321,11 @@ def _ids_in_front(rows: list[list[str]], notices: list[str]) -> list[str]:
         is_grouped = len(set(column)) > 1 and 2 * repeats >= len(rows) >= 4
         return is_grouped and is_even and all(homes[cell] == 1 for cell in column)
 
-    is_even = len(set(map(len, rows))) == 1
+    is_even = set(map(len, body)) == {len(top)} != {1}
     ids = [c for c in range(min(*map(len, body), _SAMPLE_COLUMNS)) if is_ids(c)]
     firsts = {shape(row[0]) for row in rows}
-    if ids == [0] and all("0" in name and (len(firsts) == 1 or " " not in name) for name in firsts):
+    are_alike = len(firsts) == 1 or (len(rows) >= 4 and " " not in "".join(firsts))
+    if ids == [0] and are_alike and all("0" in name for name in firsts):
         return [row[0] for row in rows]
     if ids and len(rows) >= 4:
         raise InputError(
