@@ -138,6 +138,12 @@ def test_what_are_no_lists_is_refused(tmp_path, name, write, expected):
         invite.read_lists(tmp_path / name)
 
 
+def test_a_first_line_of_rare_words_is_a_list_in_plain_text(saved):
+    data = invite.read_lists(saved("ox,yak\n" + "cat,dog\ndog,cat\n" * 2))
+    assert data.lists[0] == ("ox", "yak")
+    assert "header" in data.notices[0]
+
+
 @pytest.mark.parametrize("index", [True, False])
 @pytest.mark.parametrize("header", [True, False])
 def test_a_vocabulary_from_pandas(tmp_path, index, header):

@@ -11,7 +11,7 @@ from verified_spectral.common.errors import InputError
 from verified_spectral.common.wording import counted
 from verified_spectral.formats.options import chosen
 from verified_spectral.formats.source import Source
-from verified_spectral.formats.tables import QUOTED, Header, Row, Table, find_header
+from verified_spectral.formats.tables import QUOTED, TABLE_SUFFIXES, Header, Row, Table, find_header
 from verified_spectral.formats.text import (
     as_whole,
     content_lines,
@@ -258,7 +258,8 @@ def _from_lines(table: Table) -> tuple[list[RawList], list[str]]:
     if comments := len(every) - len(rows):
         notices.append(f"Skipped {counted(comments, 'comment line')}.")
     lists = [RawList(row.place, row.line, _items(row)) for row in rows]
-    if firsts := _ids_in_front([entry.items for entry in lists if entry.items], notices):
+    filled = [entry.items for entry in lists if entry.items]
+    if firsts := _ids_in_front(filled, table.source.suffix in TABLE_SUFFIXES, notices):
         notices.append(f"Read the first cell of each row as its participant: {listed(firsts)}.")
         lists = [RawList(name, items[0], items[1:]) for name, _, items in lists if items]
     if single := [entry.name for entry in lists if len(entry.items) == 1]:
@@ -297,7 +298,7 @@ def _require_one_separator(rows: list[Row], delimiter: str) -> None:
         raise InputError(cause, place=split[0])
 
 
-def _ids_in_front(rows: list[list[str]], notices: list[str]) -> list[str]:
+def _ids_in_front(rows: list[list[str]], is_csv: bool, notices: list[str]) -> list[str]:
     """The participants, if the lines begin with them. Lines that hold no lists are refused.
 
     The words of lists recur in other lines and in other positions; headers and ids do not.
@@ -337,7 +338,10 @@ def _ids_in_front(rows: list[list[str]], notices: list[str]) -> list[str]:
     if len(rows) >= 4 and 2 * len(counts.keys() - top) <= sum(map(len, body)):
         if len(top) >= max(2, len(columns)) and all(counts[cell] == 1 for cell in top):
             cause = f"the first line, {listed(top, 3)}, seems to be a header"
-            raise InputError(f"{cause}; if each line below it is a list, begin it with #")
+            # Under other names, `simulate` may have written such lists.
+            if is_csv:
+                raise InputError(f"{cause}; if each line below it is a list, begin it with #")
+            notices.append(f"Read every line as a list, but {cause}. If so, begin it with #.")
         only_first = all(homes[cell] == 1 for cell in columns[0])
         if only_first and len(set(columns[0])) > 1 and min(map(len, rows)) > 1:
             notices.append(
