@@ -19,13 +19,15 @@ LENGTHS = {"random": 10**5, "tandem": 10**6, "grid": 10**7}
 WIDTHS = {("random", 10**4): 3, ("tandem", 10**4): 3, ("tandem", 10**5): 3, ("grid", 10**4): 15}
 RUNS = 100
 MOST_PEER_SECONDS = 60
+VERSIONS = {"stormpy": "==2.0.0", "scipy": "==1.17.1"}
 
 # Each peer reads the files and gives one long-run probability, in a process that a limit may end.
 STORM = """
     import stormpy
     def job():
-        chain = stormpy.build_sparse_model_from_explicit(path, path[:-3] + "lab")
-        return stormpy.model_checking(chain, stormpy.parse_properties('LRA=? ["a"]')[0]).at(0)
+        chain = stormpy.build_model_from_explicit(path, path[:-3] + "lab")
+        query = stormpy.parse_properties('LRA=? ["a"]')[0]
+        return stormpy.model_checking(chain, query).get_value(0)
 """
 SCIPY = """
     from scipy import sparse
@@ -78,7 +80,7 @@ def against_peers(family, chain, seconds, interval):
     low, high = (float(Fraction(end)) for end in interval)
     for name, package, script in (("Storm", "stormpy", STORM), ("scipy", "scipy", SCIPY)):
         inputs = {"path": np.array(str(chain)), "most": np.array(MOST_PEER_SECONDS)}
-        theirs, value = in_peer(package, [package], script + LIMITED, **inputs)
+        theirs, value = in_peer(package, [package + VERSIONS[package]], script + LIMITED, **inputs)
         answer = "stopped there" if np.isnan(value) else f"giving {value:.12f}"
         detail = f"{seconds:.1f} s for {low:.12f} to {high:.12f}; {theirs:.1f} s, {answer}"
         most = 1 if name == "Storm" else None

@@ -20,7 +20,9 @@ _RELAXATION_STEPS = 40
 # A method is given up once a round of it divides the residual by less than this.
 _LEAST_GAIN = 10
 # Factors have dense blocks about as wide as the graph; a square grid is √n wide.
-_NARROW, _WIDEST = 1_000, 4_000
+_WIDEST = 2_500
+# Up to this many states, even dense factors take only a moment.
+_FEW_STATES = 3_000
 # Products with one transition that one round of Krylov's method may take, for each column.
 _KRYLOV_WORK = 10**9
 _KRYLOV_SIZE = 25
@@ -35,16 +37,23 @@ class Solver:
         self._methods = self._in_order_of_cost()
         self._method = next(self._methods)
         self.stationary = np.full(model.states, 1 / model.states)
-        law = self.stationary + self.row_potential(self.stationary @ self.kernel - self.stationary)
-        self.stationary = np.maximum(law, 0) / np.maximum(law, 0).sum()
+        # Any solution serves, since they differ by multiples of π.
+        drift = self.stationary @ self.kernel - self.stationary
+        law = self.stationary + self._solve(drift[:, None], transposed=True)[:, 0]
+        law = np.maximum(law / law.sum(), 0)
+        self.stationary = law / law.sum()
 
     def potentials(self, columns: FloatArray) -> FloatArray:
         """For each of the `columns` y, a g with (I − A)g = y − πy."""
-        return self._solve(columns, transposed=False)
+        solution = self._solve(columns, transposed=False)
+        centred: FloatArray = solution - self.stationary @ solution
+        return centred
 
     def row_potential(self, row: FloatArray) -> FloatArray:
         """Σ_k `row`·A^k, for a row that sums to 0."""
-        return self._solve(row[:, None], transposed=True)[:, 0]
+        solution = self._solve(row[:, None], transposed=True)[:, 0]
+        centred: FloatArray = solution - self.stationary * solution.sum()
+        return centred
 
     def _solve(self, columns: FloatArray, *, transposed: bool) -> FloatArray:
         matrix = self.transposed if transposed else self.kernel
@@ -61,7 +70,7 @@ class Solver:
         # Below this, what is left of a residual is rounding.
         while size(residual) > (floor := 1e-13 * size(columns) + 2e-15 * size(solution)):
             with np.errstate(all="ignore"):
-                trial = solution + consistent(self._method(residual, transposed))
+                trial = solution + self._method(residual, transposed)
                 left = consistent(columns + matrix @ trial - trial)
             has_stalled = not size(left) * _LEAST_GAIN < size(residual)
             if size(left) < size(residual):
@@ -80,11 +89,12 @@ class Solver:
         states = self.kernel.shape[0]
         system = (sparse.eye_array(states) * (1 + _SHIFT) - self.kernel).tocsc()
         width, has_hubs = _width(self.kernel + self.transposed)
-        if width > max(_NARROW, 2.5 * states**0.5):
+        is_narrow = width <= 2.5 * states**0.5
+        if not is_narrow and states > _FEW_STATES:
             yield _krylov(system)
-        if width <= _WIDEST:
-            # Minimum degree gives less fill, but takes quadratic time over a hub.
-            yield _factorised(system, "COLAMD" if has_hubs else "MMD_AT_PLUS_A")
+        if is_narrow or width <= _WIDEST:
+            # Minimum degree gives less fill, but can take very long over a hub or a wide graph.
+            yield _factorised(system, "MMD_AT_PLUS_A" if is_narrow and not has_hubs else "COLAMD")
 
     def _relaxed(self, columns: FloatArray, transposed: bool) -> FloatArray:
         """Sums the powers of a lazy chain, which converge even if A has a period."""
