@@ -30,7 +30,7 @@ def test_the_reference_certificates_are_accepted(name, judge, tmp_path):
     reference_certificate(name).save(tmp_path / "certificate.json")
     judgement = judge((tmp_path / "certificate.json").read_text())
     assert judgement.accepted
-    assert set(judgement.verified) >= COVERED
+    assert set(judgement.verified) >= COVERED | {"radius.moment"}
 
 
 @pytest.mark.parametrize("name", ["orthant", "slow", "repaired-redundant", "periodic"])

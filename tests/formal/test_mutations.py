@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
+import numpy as np
 import pytest
 
 from proofs_check.formal.judgements import Judgement, judge_all
@@ -96,7 +97,7 @@ def test_a_bad_denominator_is_malformed_wherever_it_is_read(trials, mutation):
 NOT_COVERED = "the fault is in a claim that is listed as not covered"
 NOT_READ = "the fault is in a field on which no verified claim rests"
 UNREAD_PLACES = (
-    r"witnesses\.(precision|spectrum|powers\.stationary)|query\.target_error|repaired"
+    r"witnesses\.(precision|spectrum|quantile|powers\.stationary)|query\.target_error|repaired"
     r"|model\.end_symbol"
 )
 FIELDS = {
@@ -105,15 +106,19 @@ FIELDS = {
     "witnesses.powers": "scale exponents stationary",
     "witnesses.rate": "power theta",
     "witnesses.poisson": "stationary potential",
+    "witnesses.moment": "orders shape poisson",
 }
 NEEDLESS_DEMANDS = (
     r"model: it has \d+ closed classes|witnesses: they give no radius"
     r"|witnesses: no power is shown to contract"
+    r"|witnesses\.moment\.orders: expected one or more even numbers, in increasing order"
 )
 
 
 def explanation(trial):
     """Why the two checkers differ on this trial, or None if no reason is known."""
+    if trial.objection is None and needs_a_smaller_residual(trial):
+        return "for the moment radius, Coq asks that R's absolute row sums be below 1"
     if trial.objection is None or not trial.accepted:
         return None
     judgement = trial.proved
@@ -135,6 +140,17 @@ def explanation(trial):
     return None
 
 
+def needs_a_smaller_residual(trial):
+    """Whether the moment radius is refused, and an absolute row sum of R is at least 1."""
+    if not isinstance(trial.proved, Judgement) or "radius.moment" not in trial.proved.unjustified:
+        return False
+    document, exact = truth.read(trial.text), np.vectorize(truth.exact, otypes=[object])
+    solution = document["witnesses"]["moment"].get("poisson") or document["witnesses"]["poisson"]
+    p, potential = exact(solution["stationary"]), exact(solution["potential"])
+    kernel, identity = np.sum(truth.stated_problem(document)[2], axis=0), np.eye(len(p), dtype=int)
+    return abs(identity - p + (kernel - identity) @ potential).sum(axis=1).max() >= 1
+
+
 def is_renamed(text, place, cause):
     """Whether a required field is missing from an object that holds an unknown one instead."""
     holder = truth.read(text)
@@ -152,6 +168,8 @@ def tighter(path, cause):
         return "the proved checker rounds less, past the seventh digit"
     if path == "mixing.gamma" and claimed > derived:
         return "γ's lower end allows for the deficits of two rows, not twice the largest"
+    if path in ("radius.moment", "radius.best", "any_start_radius"):
+        return "the Python checker widens the moment radius, and runs one recursion for all orders"
     if path == "radius.variance":
         return "in Coq the variance radius leaves the empty word out of B, as the theorem allows"
     return None
