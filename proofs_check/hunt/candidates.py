@@ -117,6 +117,13 @@ class Candidate:
             start=self.start[kept] if self.start[kept].any() else np.ones(len(kept)),
         )
 
+    def bypassing(self, state: int) -> "Candidate":
+        """Drops a state. What led to it goes on to where it led, so no path is cut."""
+        onward = np.where(np.arange(self.states) == state, 0, self.flows[state])
+        flows = self.flows + np.outer(self.flows[:, state], onward) / (onward.sum() or 1)
+        flows[:, state] = 0
+        return replace(self, flows=flows).on_states(np.delete(range(self.states), state)).rounded()
+
     def with_fewer_symbols(self) -> "Candidate":
         merged = self.emissions[-2:].sum(axis=0, keepdims=True)
         return replace(self, emissions=np.concatenate([self.emissions[:-2], merged]))

@@ -16,6 +16,7 @@ def simplifications(old: Candidate, scope: Scope) -> Iterator[Candidate]:
     """The greatest gains come first. The length comes last, as it uses up the claim's margin."""
     states = np.arange(old.states)
     yield from (old.on_states(np.delete(states, state)) for state in states[::-1])
+    yield from map(old.bypassing, states[::-1])
     yield old.with_fewer_symbols()
     yield from (replace(old, sides=sides) for sides in [(0, 1), (1, 1)])
     yield from (replace(old, start=start) for start in np.eye(old.states))

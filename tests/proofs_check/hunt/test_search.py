@@ -1,6 +1,7 @@
 """Claims about all models. Each counterexample is checked again with plain floats."""
 
 import json
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -10,6 +11,7 @@ from sympy import Eq, Rational, ceiling, log, sqrt
 import verified_spectral as vs
 from proofs_check import ForAllModels, Property, RealInequality
 from proofs_check.cli import main
+from proofs_check.hunt.candidates import Candidate
 from tests.paths import ROOT
 from verified_spectral import InputError
 from verified_spectral.symbolic import formulas
@@ -59,6 +61,12 @@ def test_a_radius_that_ignores_mixing_is_refuted(radius, seed):
         by_count = by_count @ b + np.roll(by_count @ a, 1, axis=0)
     law, frequency = by_count.sum(axis=1), np.arange(length + 1) / length
     assert law[2**0.5 * abs(frequency - law @ frequency) > float(bound)].sum() > delta
+
+
+def test_a_state_on_the_only_way_back_can_be_dropped():
+    ring = np.array([[9.0, 1, 0], [0, 9, 1], [1, 0, 0]])
+    old = Candidate(ring, np.ones((1, 3, 3)), np.ones(3), (0, 1), 1, Fraction(1, 2), 0, ())
+    assert old.bypassing(2).flows == pytest.approx(np.array([[9, 1], [1, 9]]))
 
 
 @pytest.mark.parametrize(
