@@ -13,7 +13,7 @@ def test_certify_then_check(cli, tmp_path):
     out = tmp_path / "certificate.json"
     certified = cli("certify", "sticky", "--target-error", "0.01", "--out", out)
     assert certified.code == 0
-    assert certified.out.startswith("Certified: from 100,000 windows")
+    assert certified.out.startswith("Certified: word frequencies from 100,000 windows")
     assert "7 prefixes up to length 2" in certified.err
     assert cli("check", out, "--model", CASES / "pfa" / "sticky.json").code == 0
     assert cli("check", out, "--model", "even").code == 1
@@ -130,7 +130,7 @@ sys.exit(" ".join({{"sympy", "cvxpy", "numba", "matplotlib"}} & set(sys.modules)
 def test_check_says_what_the_data_are(cli, tmp_path):
     out = tmp_path / "certificate.json"
     for options, data, phrase in (
-        (["--strings"], "strings", "for 100,000 independent strings"),
+        (["--strings"], "strings", "from 100,000 independent strings"),
         ([], "trajectory", "for 100,000 windows of one trajectory"),
     ):
         cli("certify", CASES / "stopping.json", *options, "--out", out)

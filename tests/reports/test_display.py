@@ -14,7 +14,9 @@ def displayed(thing):
 def test_a_certificate_and_an_audit_give_their_answer_first():
     certificate = displayed(vs.certify("sticky"))
     assert certificate.text.startswith("Certified")
-    assert ["Σμ", "10", "at most"] in certificate.rows[None]
+    assert ["steps that it remembers its start, in all", "9.999 to 10", "Σμ"] in certificate.rows[
+        None
+    ]
     audit = displayed(vs.audit("sticky", length=2000, runs=5))
     assert audit.text.startswith("Passed: 0 of 5")
 

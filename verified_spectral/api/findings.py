@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from flint import fmpq
+
 from verified_spectral.checker import Claims, Derived, Lower, Query, Upper, render
 from verified_spectral.checker.claims import MixingClaims
 from verified_spectral.common.arguments import exact
@@ -18,7 +20,7 @@ _SHARE_DIGITS = 8
 _DATA = {
     "trajectory": ("window", " of one trajectory"),
     "strings": ("independent string", ""),
-    "controlled": ("window", " of one log, weighted by the controller's logged states"),
+    "controlled": ("window", " of one log (weighted by the controller's logged states)"),
 }
 
 
@@ -58,11 +60,20 @@ def certificate_sentence(found: Findings) -> str:
         return f"{found.verdict.capitalize()}. {found.reason}{_witness(found.witness)}"
     if found.claims.radius["best"] is None:
         return "Certified: the constants below hold, but no radius applies."
+    empty = " At this length that says nothing." * all_vacuous(found.claims)
+    return f"Certified: {promise(found.derived, found.claims.radius['best'].value)}{empty}"
+
+
+def promise(derived: Derived, radius: fmpq) -> str:
+    """What a radius says. It is small only for these data, this δ and these words."""
+    block = derived.query.block
     return (
-        f"Certified: from {data_phrase(found.derived)}, the Hankel block's error exceeds "
-        f"{_text(found.claims.radius['best'])} with probability at most "
-        f"{directed_text(found.query.delta, True)}."
-    ) + " At this length that says nothing." * all_vacuous(found.claims)
+        f"word frequencies from {data_phrase(derived)} are within {directed_text(radius, True)} "
+        f"of their expected values, except with probability at most "
+        f"{directed_text(derived.query.delta, True)}.\nThat radius holds for their whole table, "
+        f"the Hankel block of {len(block.prefixes)} prefixes × {len(block.suffixes)} suffixes, "
+        "in the spectral norm."
+    )
 
 
 def all_vacuous(claims: Claims) -> bool:
@@ -91,10 +102,10 @@ def radius_table(found: Findings) -> Table:
     sizes = claims.sample_size or {}
     rows = [
         [
-            name,
+            METHODS[name],
             _text(r) + " (vacuous)" * (name in claims.vacuous.names),
             _text(sizes.get(name)),
-            METHODS[name],
+            name,
         ]
         for name, r in claims.radius.items()
         if name != "best" and r is not None
@@ -102,15 +113,16 @@ def radius_table(found: Findings) -> Table:
     # These are about Algorithm 3's block, so they stand beside its size and never as `best`.
     if theorem := claims.controlled and claims.controlled.theorem6:
         others = [
-            ("Theorem 6, printed", f"{_text(theorem.printed)} (refuted)", "not a valid radius"),
-            ("Theorem 6, repaired", theorem.repaired, f"for Algorithm 3, κ = {theorem.kappa}"),
-            ("Algorithm 3, surely", theorem.sure, "holds on every trajectory"),
-            ("Algorithm 3's signal", theorem.signal, "the most that its target measures"),
+            ("not a valid radius", f"{_text(theorem.printed)} (refuted)", "Theorem 6, printed"),
+            (f"for Algorithm 3, κ = {theorem.kappa}", theorem.repaired, "Theorem 6, repaired"),
+            ("holds on every trajectory", theorem.sure, "Algorithm 3, surely"),
+            ("the most that its target measures", theorem.signal, "Algorithm 3's signal"),
         ]
-        rows += [[name, _text(value), "", source] for name, value, source in others if value]
+        rows += [[source, _text(value), "", name] for source, value, name in others if value]
     if not sizes:
-        return Table(["radius", "value", "from"], [[*row[:2], row[3]] for row in rows])
-    return Table(["radius", "value", f"length for {directed_text(target, True)}", "from"], rows)
+        return Table(["error bounded by", "radius", "name"], [[*row[:2], row[3]] for row in rows])
+    length = f"length for {directed_text(target, True)}"
+    return Table(["error bounded by", "radius", length, "name"], rows)
 
 
 def stationary_table(claims: Claims) -> Table:
@@ -126,34 +138,35 @@ def stationary_table(claims: Claims) -> Table:
 def constant_table(claims: Claims) -> Table:
     mixing, controlled = claims.mixing, claims.controlled
     uniform = controlled.uniform_mixing if controlled else None
+    predicted = (claims.prediction_radius or {}).get("2")
     rows = [
-        ("order", controlled and controlled.order, "of a step's observation and action"),
-        ("ε", controlled and controlled.epsilon, "least probability of an action"),
-        ("states", claims.states, "states of the certified model"),
-        ("period", claims.period, "1 if aperiodic"),
-        ("cone", mixing and mixing.cone, "in whose norm it mixes"),
-        ("γ", mixing and mixing.gamma, "contraction in one step"),
-        ("1 − γ", mixing and _gap(mixing), "the gap: what one step forgets at least"),
-        ("mixing time", mixing and mixing.mixing_time, "steps to within ¼ of stationary"),
-        ("fastest rate", mixing and mixing.fastest_rate, "fastest certified decay of μ_k, a step"),
-        ("C, θ", _envelope(mixing), "μ_k ≤ Cθ^k, chosen to make Theorem 3's radius least"),
-        ("Σμ", mixing and _sum_mu(mixing), "steps that it remembers its start, in all"),
-        ("η", mixing and mixing.eta, "at most"),
-        ("uniform C, θ", _envelope(uniform), "under uniform actions"),
-        ("uniform Σμ", uniform and uniform.sum_mu, "at most"),
-        ("true quantile", claims.quantile_lower_bound, "above this, so no radius can be smaller"),
-        ("entry radius", claims.entry_radius, "Theorem 2: one tail of one entry"),
-        ("rank n", claims.rank, "states to learn"),
-        ("σ_n", claims.sigma_n, "at least"),
-        ("rank length", claims.rank_length, "windows that reveal the rank"),
-        (
-            "prediction radius",
-            (claims.prediction_radius or {}).get("2"),
-            "error of a learned 2-symbol word",
-        ),
+        ("which of a step's two parts comes first", controlled and controlled.order, "order"),
+        ("probability of any action, at least", controlled and controlled.epsilon, "ε"),
+        ("states of the certified model", claims.states, "states"),
+        ("steps in its cycle; 1 if it has none", claims.period, "period"),
+        ("steps to be within ¼ of the long run", mixing and mixing.mixing_time, "mixing time"),
+        ("steps that it remembers its start, in all", mixing and _sum_mu(mixing), "Σμ"),
+        ("share of that memory that a step can keep", mixing and mixing.gamma, "γ"),
+        ("share that a step surely forgets, the gap", mixing and _gap(mixing), "1 − γ"),
+        ("share kept a step in the long run, at most", mixing and mixing.fastest_rate, "rate"),
+        ("after k steps, at most Cθ^k of it is left", _envelope(mixing), "C, θ"),
+        ("the same under uniform actions", _envelope(uniform), "uniform C, θ"),
+        ("its sum under uniform actions, at most", uniform and uniform.sum_mu, "uniform Σμ"),
+        ("distance that measures the memory", mixing and _distance(mixing), "cone"),
+        ("symbols that one symbol sways, at most", mixing and mixing.eta, "η"),
+        ("every valid radius is above", claims.quantile_lower_bound, "true quantile"),
+        ("one-sided radius of a single word", claims.entry_radius, "entry radius"),
+        ("states that a learner needs", claims.rank, "rank n"),
+        ("weakest signal in the table, at least", claims.sigma_n, "σ_n"),
+        ("windows that reveal the number of states", claims.rank_length, "rank length"),
+        ("error of a learned 2-symbol word, at most", predicted, "prediction radius"),
     ]
-    shown = [[name, _text(value), meaning] for name, value, meaning in rows if value]
-    return Table(["constant", "value", "meaning"], shown)
+    shown = [[meaning, _text(value), name] for meaning, value, name in rows if value]
+    return Table(["meaning", "value", "name"], shown)
+
+
+def _distance(mixing: MixingClaims) -> str:
+    return "total variation" if mixing.cone == "orthant" else f"a {mixing.cone} cone's"
 
 
 def _sum_mu(mixing: MixingClaims) -> object:

@@ -3,13 +3,12 @@
 import click
 
 from verified_spectral.api.checking import checked, open_certificate
-from verified_spectral.api.findings import data_phrase
+from verified_spectral.api.findings import promise
 from verified_spectral.cli.controlled import PolicyChoice, required_policy_options
 from verified_spectral.cli.options import json_option
 from verified_spectral.cli.output import named_steps, print_json, print_notices, print_sentence
 from verified_spectral.cli.reading_options import encoding_option, model_options
 from verified_spectral.cli.running import Exit
-from verified_spectral.common.numbers import directed_text
 from verified_spectral.formats.options import as_options
 
 
@@ -41,12 +40,6 @@ def command(
             print_sentence(
                 f"It records that its model was read with {as_options(derived.changes)}."
             )
-        # A small radius means little for other data, or at an enormous length.
         if derived and derived.claimed_radius is not None:
-            block = derived.query.block
-            print_sentence(
-                f"The best radius is {directed_text(derived.claimed_radius, True)}, for "
-                f"{data_phrase(derived)}, δ = {directed_text(derived.query.delta, True)} and a "
-                f"{len(block.prefixes)} × {len(block.suffixes)} block."
-            )
+            print_sentence(f"So {promise(derived, derived.claimed_radius)}")
     return Exit.OK if result else Exit.REFUTED

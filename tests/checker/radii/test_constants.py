@@ -163,7 +163,7 @@ def test_the_martingale_constants_are_those_of_the_specification(seed):
     if len(pairs) > 1:
         with precision(128):
             vast = derive_martingale(inputs, Node({"psi": ["1e999"] + [0] * (len(pairs) - 1)}))
-        assert astuple(vast.average) == (found.largest_variance, 0, 0)
+        assert astuple(vast.average) == (found.largest_variance, 0, 0, None)
 
 
 def root(square):

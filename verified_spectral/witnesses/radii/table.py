@@ -20,12 +20,12 @@ class RadiusFinder:
 
 
 FINDERS = {
-    "theorem3": RadiusFinder("the paper's, as printed"),
-    "sharpened": RadiusFinder("the paper's proof, with Σμ"),
-    "variance": RadiusFinder("Markov's inequality"),
-    "martingale": RadiusFinder("Pinelis's inequality", martingale_witness),
-    "moment": RadiusFinder("an even moment of the error", moment_witness),
-    "theorem4": RadiusFinder("Denis et al., for strings"),
+    "theorem3": RadiusFinder("Balle and Maillard's formula"),
+    "sharpened": RadiusFinder("their proof, with better constants"),
+    "variance": RadiusFinder("the error's mean square"),
+    "martingale": RadiusFinder("the variance of each step", martingale_witness),
+    "moment": RadiusFinder("a high moment of the error", moment_witness),
+    "theorem4": RadiusFinder("Denis et al.'s formula for strings"),
 }
 METHODS = {name: finder.method for name, finder in FINDERS.items()}
 
