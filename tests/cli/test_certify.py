@@ -131,7 +131,7 @@ def test_check_says_what_the_data_are(cli, tmp_path):
     out = tmp_path / "certificate.json"
     for options, data, phrase in (
         (["--strings"], "strings", "from 100,000 independent strings"),
-        ([], "trajectory", "for 100,000 windows of one trajectory"),
+        ([], "trajectory", "from 100,000 windows of one trajectory"),
     ):
         cli("certify", CASES / "stopping.json", *options, "--out", out)
         assert phrase in cli("check", out).out
