@@ -9,6 +9,7 @@ import shlex
 
 import pytest
 
+from proofs_check.cli import main as proofs_check
 from tests.paths import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -41,11 +42,26 @@ def test_commands(block, cli):
             assert result.code == 0, f"{line}\n{result.err}"
 
 
+def assert_quotes(quoted, output):
+    """A line of … stands for any lines."""
+    pattern = ".*".join(map(re.escape, quoted.split("…\n")))
+    assert re.match(pattern, output, re.DOTALL), output
+
+
 @pytest.mark.parametrize("block", examples("console", "$ verified-spectral "))
 def test_quoted_output_is_real(block, cli):
     for command in block.split("$ verified-spectral ")[1:]:
         line, _, quoted = command.partition("\n")
-        assert cli(*shlex.split(line)).out.startswith(quoted.removesuffix("…\n"))
+        assert_quotes(quoted, cli(*shlex.split(line)).out)
+
+
+def test_the_readmes_claim_is_refuted_as_quoted(tmp_path, capsys):
+    [claim] = [block for block in blocks(PAGES[0], "python") if "Claim(" in block]
+    [session] = [block for block in blocks(PAGES[0], "console") if "$ proofs-check" in block]
+    (tmp_path / "mine.py").write_text(claim, encoding="utf-8")
+    line, _, quoted = session.partition("\n")
+    assert proofs_check(shlex.split(line)[2:]) == 1
+    assert_quotes(quoted, capsys.readouterr().out)
 
 
 @pytest.mark.parametrize("block", examples("python", "verified_spectral"))
