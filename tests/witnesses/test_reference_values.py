@@ -124,4 +124,5 @@ def test_a_chain_too_slow_for_floats_is_no_error():
     switch = Fraction(1, 10**330)
     summary = certify(np.array([[1 - switch, switch], [switch, 1 - switch]])).summary()
     assert summary["mixing"] is None
+    assert any("mixes too slowly" in notice for notice in summary["notices"])
     assert summary["vacuous"] == ["variance", "martingale", "moment"]

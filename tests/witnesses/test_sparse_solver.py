@@ -40,3 +40,19 @@ def test_the_cheapest_method_that_converges_is_accurate(monkeypatch, moves, widt
     potential = found.potentials(values[:, None])[:, 0]
     assert potential - kernel @ potential == pytest.approx(values - law @ values, abs=1e-8)
     assert used == wanted
+
+
+def test_krylov_is_given_only_systems_that_have_a_solution(monkeypatch):
+    """Of a nearly constant column, rounding leaves a mean that is large beside the rest."""
+    means, real = [], solver.gcrotmk
+    monkeypatch.setattr(solver, "_FEW_STATES", 0)
+    monkeypatch.setattr(solver, "_width", lambda _: (10**6, False))
+    found = solver.Solver(model_of(labelled(STATES, slow, lambda state: state % 2)))
+
+    def watched(matrix, column, **options):
+        means.append(abs(found.stationary @ column) / np.abs(column).max())
+        return real(matrix, column, **options)
+
+    monkeypatch.setattr(solver, "gcrotmk", watched)
+    found.potentials((0.7 + 1e-11 * np.sin(np.arange(STATES)))[:, None])
+    assert max(means) < 1e-12

@@ -176,6 +176,11 @@ def test_a_long_queue_takes_the_sparse_route(tmp_path):
     assert load(tmp_path / "queue.json") == chain
 
 
+def test_a_basis_may_have_no_short_word_but_the_empty_one():
+    basis = Basis("ab", prefixes=[""], suffixes=["", "aaab", "aaaaab"])
+    assert check(sparse_certificate(queue(30), basis)).radius < 0.1
+
+
 def test_a_large_periodic_chain_with_transient_states_gets_a_radius():
     def moves(state):
         """States from 1,200 on lead into a ring, on which every step changes the parity."""

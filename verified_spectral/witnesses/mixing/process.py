@@ -77,11 +77,13 @@ def _schedule(model: Model, solver: Callable[[], Solver], search: Search) -> tup
     ]
     if _USUAL_POWERS * costs.power_step(model.states, costs.SMALL_SCALE) > search.budget.left // 2:
         routes.reverse()
-    (first, preferred), (second, other) = routes
-    try:
-        return first, preferred()
-    except TooMuchWork:
-        return second, other()
+    refusals = []
+    for name, route in routes:
+        try:
+            return name, route()
+        except TooMuchWork as refusal:
+            refusals.append(refusal)
+    raise refusals[0]
 
 
 def classes_witness(automaton: Automaton, classes: Iterable[Iterable[int]]) -> Counterexample:

@@ -1,6 +1,6 @@
 """A Poisson vector for each word, and ψ."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from hashlib import blake2b
@@ -37,9 +37,10 @@ _LARGEST_FACTOR = 2.0**50
 
 def potentials_witness(model: Model, solver: Solver, block: Block, search: Search) -> Witness:
     """Raises `TooMuchWork`, before solving and at no charge, if the checker would refuse it."""
-    budget = replace(search.budget)
-    chain = PairChain(model, block, budget)
-    budget.spend(potentials_work(chain), PURPOSE)
+    for part in _growing_parts(block):
+        budget = replace(search.budget)
+        chain = PairChain(model, part, budget)
+        budget.spend(potentials_work(chain), PURPOSE)
     columns, uses = _directions(model, [word.word for word in chain.words])
     search.budget.left = budget.left
 
@@ -63,6 +64,16 @@ def potentials_witness(model: Model, solver: Solver, block: Block, search: Searc
         "words": [[index, repr(factor)] for index, factor in words],
         "psi": [len(stored) - 1, repr(stored[-1][1])],
     }
+
+
+def _growing_parts(block: Block) -> Iterator[Block]:
+    """A block that is far too costly shows it in its short words, which are quick to list."""
+    sides = block.prefixes, block.suffixes
+    length = max(2, *(min(filter(None, map(len, words)), default=0) for words in sides))
+    while length < max(max(map(len, words)) for words in sides):
+        yield Block(block.symbols, *(tuple(w for w in side if len(w) <= length) for side in sides))
+        length += 1 + length // 4
+    yield block
 
 
 def _directions(

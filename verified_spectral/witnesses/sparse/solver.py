@@ -70,7 +70,8 @@ class Solver:
         # Below this, what is left of a residual is rounding.
         while size(residual) > (floor := 1e-13 * size(columns) + 2e-15 * size(solution)):
             with np.errstate(all="ignore"):
-                trial = solution + self._method(residual, transposed)
+                # Taking a mean leaves its own rounding, on which Krylov's method would stall.
+                trial = solution + self._method(consistent(residual), transposed)
                 left = consistent(columns + matrix @ trial - trial)
             has_stalled = not size(left) * _LEAST_GAIN < size(residual)
             if size(left) < size(residual):

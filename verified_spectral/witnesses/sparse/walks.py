@@ -30,6 +30,8 @@ _CLOSE_ENOUGH = 20
 _LITTLE_WORK = 10**9
 _SAMPLED_ROWS = 14
 _LISTED_POWERS = 40
+# A model small enough to afford more steps of all its rows is better served by dense powers.
+_MOST_ROW_STEPS = 20_000
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,7 @@ def walk_schedule(model: Model, solver: Solver, search: Search) -> Schedule:
     state, waits = waiting_state(solver)
     found = {"hitting": hitting_bound(solver, steps, law, state, waits, allowance)}
     rows = Rows(steps, np.arange(model.states))
-    most_steps = allowance // rows.work(model.states)
+    most_steps = min(allowance // rows.work(model.states), _MOST_ROW_STEPS)
     if not (found["hitting"] or most_steps):
         raise TooMuchWork(f"{PURPOSE} would pass the work limit")
     test = _test_function(solver, [int(waits.argmax()), state])
