@@ -1,4 +1,4 @@
-"""Three families of sparse chains, written as Storm's explicit files with the label `a`."""
+"""Four families of sparse chains, written as Storm's explicit files with the label `a`."""
 
 import random
 from collections import Counter
@@ -32,11 +32,24 @@ def _grid(states):
         yield [(end, 20) for end in ends], 2 * x < side
 
 
-FAMILIES = {"random": _random, "tandem": _tandem, "grid": _grid}
+def _network(states):
+    """Three finite queues; the last sends some work back to the first. Its graph is a cube."""
+    side = round(states ** (1 / 3))
+    moves = {(1, 0, 0): 16, (-1, 1, 0): 28, (0, -1, 1): 28, (0, 0, -1): 20, (1, 0, -1): 8}
+    for i in range(side**3):
+        x, y, z = i // side**2, i // side % side, i % side
+        steps = []
+        for (dx, dy, dz), percent in moves.items():
+            fits = all(0 <= length < side for length in (x + dx, y + dy, z + dz))
+            steps.append((i + fits * ((dx * side + dy) * side + dz), percent))
+        yield steps, x + y + z >= 10
+
+
+FAMILIES = {"random": _random, "tandem": _tandem, "grid": _grid, "network": _network}
 
 
 def write_chain(family, states, path):
-    """Writes `path`, and the `.lab` file beside it. A square family rounds the `states`."""
+    """Writes `path`, and the `.lab` file beside it. A square or a cube rounds the `states`."""
     with path.open("w") as steps, path.with_suffix(".lab").open("w") as labels:
         steps.write("dtmc\n")
         labels.write("#DECLARATION\ninit a\n#END\n")

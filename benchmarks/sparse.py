@@ -1,6 +1,7 @@
 """Sparse chains of 10⁴ and 10⁵ states: time, memory, tightness, and Storm and scipy beside them."""
 
 import json
+import math
 import sys
 import tempfile
 from fractions import Fraction
@@ -14,7 +15,7 @@ from benchmarks.streaming import measured
 from verified_spectral import Basis, load
 from verified_spectral.scenarios import scenario_of
 
-LENGTHS = {"random": 10**5, "tandem": 10**6, "grid": 10**7}
+LENGTHS = {"random": 10**5, "tandem": 10**6, "grid": 10**7, "network": 10**6}
 # The most that Σμ's upper end may be, as a multiple of its lower end.
 WIDTHS = {("random", 10**4): 3, ("tandem", 10**4): 3, ("tandem", 10**5): 3, ("grid", 10**4): 15}
 RUNS = 100
@@ -87,27 +88,58 @@ def against_peers(family, chain, seconds, interval):
         yield Result(f"{family}, our time ÷ {name}'s", seconds / theirs, "", None, most, detail)
 
 
-def run(sizes=(10**4, 10**5)):
+def costs(family, sizes, folder):
+    """Yields the rows for each of the two `sizes`, and returns the larger's files and time."""
     if sys.platform != "linux":
         raise Skipped("it reads Linux's account of a process's memory")
-    for family, length in LENGTHS.items():
-        times = []
-        with tempfile.TemporaryDirectory() as folder:
-            for states in sizes:
-                chain, certificate, certifying, checking = certified(family, states, folder)
-                name = f"{family}, {states:,} states"
-                times.append(certifying[0] + checking[0])
-                size = certificate.stat().st_size / 1e6
-                detail = f"certify {certifying[0]:.1f} s, check {checking[0]:.1f} s, {size:.1f} MB"
-                peak, most = max(certifying[1], checking[1]), 1_500 if states <= 10**5 else 6_000
-                yield Result(f"{name}, peak memory", peak, "MB", at_most=most, detail=detail)
-                claims = json.loads(certificate.read_text())["claims"]
-                if mixing := claims["mixing"]:
-                    low, high = (float(Fraction(mixing[k])) for k in ("sum_mu_lower", "sum_mu"))
-                    most, detail = WIDTHS.get((family, states)), f"{low:,.1f} to {high:,.1f}"
-                    yield Result(f"{name}, Σμ's ends", high / low, "times", None, most, detail)
-            yield Result(f"{family}, growth of the time", times[1] / times[0], "times", at_most=20)
+    times = []
+    for states in sizes:
+        chain, certificate, certifying, checking = certified(family, states, folder)
+        name = f"{family}, {states:,} states"
+        times.append(certifying[0] + checking[0])
+        size = certificate.stat().st_size / 1e6
+        detail = f"certify {certifying[0]:.1f} s, check {checking[0]:.1f} s, {size:.1f} MB"
+        peak, most = max(certifying[1], checking[1]), 1_500 if states <= 10**5 else 6_000
+        yield Result(f"{name}, peak memory", peak, "MB", at_most=most, detail=detail)
+        if mixing := claims_of(certificate)["mixing"]:
+            low, high = (float(Fraction(mixing[k])) for k in ("sum_mu_lower", "sum_mu"))
+            most, detail = WIDTHS.get((family, states)), f"{low:,.1f} to {high:,.1f}"
+            yield Result(f"{name}, Σμ's ends", high / low, "times", None, most, detail)
+        elif (family, states) in WIDTHS:
+            yield Result(f"{name}, Σμ's ends", math.inf, "times", at_most=WIDTHS[family, states])
+    yield Result(f"{family}, growth of the time", times[1] / times[0], "times", at_most=20)
+    return chain, certificate, certifying[0]
+
+
+def claims_of(certificate):
+    return json.loads(certificate.read_text())["claims"]
+
+
+def learned_and_certified(family, folder):
+    """A fully observed chain of 2,025 states, learned from its own trajectory."""
+    chain = write_chain(family, 2_025, Path(folder, "observed.tra"))
+    data, model, certificate = (Path(folder, name) for name in ("data.txt", "m.json", "c.json"))
+    measured("simulate", chain, "--length=1e6", "--out", data)
+    learning = measured("learn", data, "--out", model)
+    certifying = measured("certify", model, "--length=1e6", "--out", certificate)
+    claims = claims_of(certificate)
+    detail = (
+        f"{claims['states']:,} states; learn {learning[0]:.1f} s, certify {certifying[0]:.1f} s"
+    )
+    radius = float(Fraction(claims["radius"]["best"]))
+    return Result(f"{family}, observed and learned, radius", radius, detail=detail)
+
+
+def run(sizes=(10**4, 10**5)):
+    with tempfile.TemporaryDirectory() as folder:
+        # A child's peak memory is at least its parent's, so this process simulates only afterwards.
+        largest = {}
+        for family in LENGTHS:
+            largest[family] = yield from costs(family, sizes, folder)
+        for family, (chain, certificate, seconds) in largest.items():
+            claims, length = claims_of(certificate), LENGTHS[family]
             ratio = float(Fraction(claims["radius"]["best"])) / quantile(certificate, length)
             yield Result(f"{family}, radius ÷ quantile", ratio, "", 1, 4, f"t = {length:,}")
-            if family != "random":
-                yield from against_peers(family, chain, certifying[0], claims["stationary"]["a"])
+            if family in ("tandem", "grid"):
+                yield from against_peers(family, chain, seconds, claims["stationary"]["a"])
+        yield learned_and_certified("random", folder)
