@@ -97,6 +97,9 @@ def test_the_best_radius_may_rest_on_one_that_is_not_covered(judge, sticky):
 
     scale(sticky, "radius.best", "1/2")
     scale(sticky, "radius.martingale", "1/2")
+    # The unknown witness might give a moment radius, as `potentials` gives a martingale one.
+    assert "radius.best" in judge(sticky).not_covered
+    del sticky["witnesses"]["later"]
     assert set(judge(sticky).unjustified) == {"radius.best", "radius.martingale"}
 
 
