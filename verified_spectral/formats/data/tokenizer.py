@@ -1,4 +1,4 @@
-"""The compiled loops that turn bytes into symbols and back."""
+"""The compiled loops that turn bytes into symbols."""
 
 from typing import Any
 
@@ -135,37 +135,3 @@ def _plain_bytes(group: Any) -> int:
 
 def grouped(text: bytes) -> Groups:
     return np.frombuffer(text + bytes(-len(text) % 8), dtype="<u8").astype(np.uint64)
-
-
-@compiled
-def spell(
-    symbols: IndexArray,
-    groups: Groups,
-    firsts: IndexArray,
-    lengths: IndexArray,
-    left_on_line: int,
-    per_line: int,
-    out: Bytes,
-) -> int:
-    """Writes the symbols' spellings, each of which ends in a space, and returns their size.
-
-    A spelling is copied eight bytes at a time from `groups[firsts[symbol]:]`, so `out` needs
-    seven bytes to spare.
-    """
-    size = 0
-    for symbol in symbols:
-        length, first = lengths[np.uint64(symbol)], firsts[np.uint64(symbol)]
-        done = 0
-        while True:
-            group = groups[np.uint64(first)]
-            for byte in range(8):
-                out[np.uint64(size) + np.uint64(done + byte)] = group >> np.uint64(8 * byte)
-            done, first = done + 8, first + 1
-            if done >= length:
-                break
-        size += length
-        left_on_line -= 1
-        if left_on_line == 0:
-            out[size - 1] = _LINE_FEED
-            left_on_line = per_line
-    return size
