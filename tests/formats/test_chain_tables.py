@@ -114,6 +114,8 @@ def test_a_chain_starts_uniformly_and_emits_the_state_it_enters(saved):
         ("90,10\n40,60\n", "percentages"),
         ("9,1\n4,16\n", "counts"),
         ("0.5,0.5\n0.5,NaN\n", "line 2, column 2: 'NaN' is not a number"),
+        (",a,b\na,n/a,1\nb,0.5,0.5\n", "line 2, column 2: 'n/a' is not a number"),
+        ("a,0,1\nb,0.5,NA\n", "line 2, column 3: 'NA' is not a number"),
         ("0.5,0.5\n#REF!,0.5\n", "'#REF!' is not a number"),
         ("0.5,0.5\n1e999999999,0\n", "exponent"),
         ("0.5,0.5\n0.5,0.5\n0.5,0.5\n", "3 rows and 2 columns"),

@@ -87,6 +87,31 @@ def test_a_chain_keeps_its_weights(tmp_path):
     assert vs.load(path).weight("ab") == vs.load(matrix).weight([0, 1])
 
 
+def test_a_data_frame_is_a_chain_whose_columns_go_by_name():
+    frame = pd.DataFrame([[0.1, 0.9], [0.6, 0.4]], ["sun", "rain"], ["rain", "sun"], dtype="f4")
+    chain = vs.load(frame, strict=True)
+    assert chain.alphabet == ("sun", "rain")
+    assert chain.weight([0, 1]) == vs.load([[0.9, 0.1], [0.4, 0.6]]).weight([0, 1])
+
+
+def test_a_data_frame_of_data_names_its_fault():
+    with pytest.raises(InputError, match="among its columns: 'index', 'state'"):
+        vs.learn(WORDS.reset_index())
+    with pytest.raises(InputError, match="row 2: the observation is missing"):
+        vs.learn(pd.DataFrame({"observation": pd.array([0, None], dtype="Int64"), "action": "go"}))
+
+
+def test_the_margins_of_a_crosstab_are_no_states(tmp_path, refusal):
+    counts = pd.crosstab(WORDS[:-1].to_numpy(), WORDS[1:].to_numpy(), margins=True)
+    counts.to_csv(path := tmp_path / "chain.csv")
+    chain = vs.load(path, counts=True)
+    assert chain.alphabet == ("fog", "rain", "sun")
+    step = chain.weight(["fog", "sun"]) / chain.weight(["fog"])
+    assert float(step) == counts.loc["fog", "sun"] / counts.loc["fog", "All"]
+    path.write_text(",a,b\na,0,1\nb,1,0\nAll,0.5,0.5\n")
+    assert "3 rows" in refusal(vs.load, path)
+
+
 def test_logs(tmp_path):
     frame = pd.DataFrame({"observation": DRAWS, "action": STEPS % 2, "state": STEPS % 3})
     pairs = [(str(seen), str(step % 2)) for step, seen in enumerate(DRAWS)]
@@ -125,12 +150,15 @@ def test_lists(tmp_path, name, write, expected):
 
 
 @cases(
-    ("index.csv", lambda p: LONG.to_csv(p, header=False), "holds no words"),
-    ("spaces.txt", lambda p: LONG.to_csv(p, header=False, index=False, sep=" "), "holds no words"),
+    ("index.csv", lambda p: LONG.to_csv(p, header=False), "hold no words"),
+    ("spaces.txt", lambda p: LONG.to_csv(p, header=False, index=False, sep=" "), "hold no words"),
     ("turned.csv", lambda p: LONG.iloc[:, ::-1].to_csv(p, header=False, index=False), "column 2"),
     ("named.csv", lambda p: WIDE.to_csv(p, header=list("wxyz"), index=False), "a header"),
     ("cells.csv", lambda p: pd.Series(LISTS).to_csv(p), "a whole list"),
-    ("colons.txt", lambda p: p.write_text("P1: ox, cat\nP2: cat, ox\n" * 2), "holds no words"),
+    ("colons.txt", lambda p: p.write_text("P1: ox, cat\nP2: cat, ox\n" * 2), "hold no words"),
+    ("people.csv", lambda p: WIDE.set_axis(list("abcdefgh")).to_csv(p, header=False), "column 1"),
+    ("named.txt", lambda p: WIDE.to_csv(p, header=list("wxyz"), index=False), "a header"),
+    ("codes.csv", lambda p: pd.Series(CODES * 2).to_csv(p), "a whole list"),
 )
 def test_what_are_no_lists_is_refused(tmp_path, name, write, expected):
     write(tmp_path / name)
@@ -138,10 +166,25 @@ def test_what_are_no_lists_is_refused(tmp_path, name, write, expected):
         invite.read_lists(tmp_path / name)
 
 
+def test_lists_in_a_data_frame():
+    assert (
+        invite.read_lists(WIDE).lists == invite.read_lists(LONG).lists == tuple(map(tuple, LISTS))
+    )
+    assert invite.fit(WIDE.to_numpy(), penalty=1).chain.words == ("cat", "dog", "ox", "pig", "yak")
+    with pytest.raises(InputError, match="found no header"):
+        invite.read_lists(WIDE.set_axis(list("wxyz"), axis=1))
+
+
 def test_a_first_line_of_rare_words_is_a_list_in_plain_text(saved):
-    data = invite.read_lists(saved("ox,yak\n" + "cat,dog\ndog,cat\n" * 2))
+    data = invite.read_lists(saved("ox yak\n" + "cat dog\ndog cat\n" * 2))
     assert data.lists[0] == ("ox", "yak")
     assert "header" in data.notices[0]
+
+
+@pytest.mark.parametrize("left_out", ["header", "index"])
+def test_numbered_words_beside_a_numbering_are_pointed_out(tmp_path, left_out):
+    pd.DataFrame([[7, 5, 6], [5, 1, 7], [6, 0, 2]]).to_csv(tmp_path / "a.csv", **{left_out: False})
+    assert "counts up" in invite.read_lists(tmp_path / "a.csv").notices[0]
 
 
 @pytest.mark.parametrize("index", [True, False])

@@ -77,7 +77,7 @@ def test_integers_are_sorted_by_value(saved):
         ("a A", {}, "a A", "look alike"),
         ("a B", {"alphabet": ("a", "b")}, "a b", "Read 'B' as"),
         ("1.000e+00\n0.000e+00\n", {"alphabet": ("0", "1")}, "1 0", "Read '1.000e+00'"),
-        ("state\na\nb\na\na\n", {"symbols": "words"}, "state a b a a", "header"),
+        ("state" + "\na" * 10, {"symbols": "words"}, "state" + " a" * 10, "header"),
         (">x y\r\nAC\r\nGT\r\n", {}, "A C G T", None),
         (">x\nAc\ngT\n", {}, "A C G T", "lower-case"),
         (">x\nAC\n;remark\n>y >z\nGT\n", {}, "A C G T", "Joined 2 FASTA records"),

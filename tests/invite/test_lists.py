@@ -228,7 +228,7 @@ def test_headers_ids_and_padding_are_no_words(saved, text, options):
         ("subject,trial,word\n1,1,dog\n", "--column"),
         (
             "who,animal\n" + "ann,dog\nann,cat\nann,ox\nbo,cat\nbo,dog\nbo,ox\n",
-            "a row for each item",
+            "row for each item",
         ),
         ("id,first,second\nann,dog,cat\n", "no header with the columns"),
         ("a b\n" * 2_000_001, "limit of 2,000,000"),

@@ -87,3 +87,9 @@ def test_two_groups_get_one_vocabulary_and_a_score_warns(cli, tmp_path, monkeypa
 def test_bad_options(options, message):
     with pytest.raises(InputError, match=message):
         invite.fit(CHAIN.sample(10, seed=0), **options)
+
+
+def test_the_interval_of_a_loss_stays_above_zero():
+    held_out = invite.fit([list("ab"), list("ba"), list("abcdef")], compare=True).held_out
+    assert all(row.loss.low == 0 < row.loss.mean for row in held_out.values())
+    assert held_out["rw"].excess.low < 0

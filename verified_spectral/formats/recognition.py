@@ -45,7 +45,7 @@ def _is_strings(source: Source) -> bool:
     if int(header[0]) == len(rows) and fitting:
         return True
     # Two columns of numbers fit whenever the first is 1, and three whenever the second is.
-    is_table = len(set(map(len, rows))) == 1 and len(rows[0]) <= 3
+    is_table = len(set(map(len, rows[:-1]))) <= 1 and len(rows[0]) <= 3
     return 2 * fitting > len(rows) and (not is_table or all(row[0] == "2" for row in rows))
 
 

@@ -1,23 +1,37 @@
-"""Excel workbooks, which are read as the CSV text of their first sheet that holds anything."""
+"""Excel workbooks and data frames, which are read as the CSV text that they would save."""
 
 import csv
 import io
 import warnings
 import zipfile
+from typing import Any
 
 from verified_spectral.formats.source import Source, require_small, whole
 from verified_spectral.formats.text import listed
 
 
-class Spreadsheet(Source):
-    """A line is a row of the sheet. A formula counts as the value that was saved with it."""
+class Frame(Source):
+    """A data frame of pandas, with its header and its index."""
 
-    delimiter = ","
+    delimiter, suffix, _named, _is_whole = ",", ".csv", "utf-8", True
+
+    def __init__(self, frame: Any) -> None:
+        self.name, self.start = "the data frame", frame.to_csv().encode()
+
+
+def is_frame(source: object) -> bool:
+    return hasattr(source, "to_csv") and hasattr(source, "columns")
+
+
+class Spreadsheet(Source):
+    """The first sheet that holds anything. A formula counts as the value that was saved with it."""
+
+    delimiter, suffix, _named, _is_whole = ",", ".csv", "utf-8", True
 
     def __init__(self, workbook: Source) -> None:
         from openpyxl import load_workbook  # slow to import
 
-        self.name, self.suffix, self._named, self._is_whole = workbook.name, ".csv", "utf-8", True
+        self.name = workbook.name
         text = io.StringIO()
         with workbook.opened() as stream, warnings.catch_warnings(action="ignore"):
             content = io.BytesIO(whole(stream))

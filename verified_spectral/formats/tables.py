@@ -3,9 +3,11 @@
 import csv
 import re
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
-from itertools import chain, islice
+from itertools import chain, islice, zip_longest
 from statistics import mode
 from typing import NamedTuple, NoReturn, TypeVar
 
@@ -107,7 +109,7 @@ class Table:
         lines = islice(chain.from_iterable(self._line_blocks()), number - 1, None)
         remembered: dict[str, Value] = {}
         while batch := list(islice(lines, _BATCH)):
-            if all(map(remembered.__contains__, batch)):
+            with suppress(KeyError):
                 yield number, list(map(remembered.__getitem__, batch))
                 number += len(batch)
                 continue
@@ -159,6 +161,13 @@ def _delimiter(head: str, delimiters: str) -> str | None:
     return dialect.delimiter if dialect else None
 
 
+def own_columns(rows: Sequence[Sequence[str]]) -> list[int]:
+    """The columns that all rows reach, and whose cells mostly occur in no other column."""
+    homes = Counter(cell for column in zip_longest(*rows) for cell in set(column) if cell)
+    own = (sum(homes[cell] == 1 for cell in column) for column in zip(*rows, strict=False))
+    return [column for column, count in enumerate(own) if 4 * count > 3 * len(rows)]
+
+
 class Header:
     """The names of a table's columns, and in `columns` the position of each that is read."""
 
@@ -185,7 +194,8 @@ class Header:
     def fields(self, row: Row, required: Iterable[str] = ()) -> dict[str, str] | None:
         """The row's cells in `columns`, where `required` ones are not empty; None for a comment."""
         cells = row.cells
-        if cells[0].startswith(("#", "```")) and (len(cells) != len(self.names) or not all(cells)):
+        is_full = 1 < len(cells) == len(self.names) and all(cells)
+        if not is_full and cells[0].startswith(("#", "```") if self.names[1:] else ("# ", "```")):
             return None
         if cells == self.row.cells and not all(map(str.isdecimal, filter(None, cells))):
             raise InputError("the header appears again; are two files joined?", place=row.place)

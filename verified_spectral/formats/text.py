@@ -64,6 +64,11 @@ def shape(cell: str) -> str:
     return re.sub(r"[-+]?\d+(\.\d*)?(e[-+]?\d+)?", "0", cell)
 
 
+def recur(cells: Sequence[str]) -> bool:
+    """Whether the cells repeat as symbols do: at most half of them are new."""
+    return 2 * len(set(cells)) <= len(cells)
+
+
 def is_numbering(cells: Sequence[str]) -> bool:
     """Whether the cells count up from 0, 1 or 2; a header may have taken the first number."""
     counts = ([str(first + n) for n in range(len(cells))] for first in (0, 1, 2))

@@ -233,6 +233,6 @@ def _comparison(validation: Validation, penalty: float | None) -> dict[str, Held
     for name, baseline in BASELINES.items():
         losses[name] = Validation(folds, baseline, validation.advance).held_out()
     return {
-        name: HeldOut(folds.interval(loss), folds.interval(loss - losses["invite"]))
+        name: HeldOut(folds.interval(loss, least=0.0), folds.interval(loss - losses["invite"]))
         for name, loss in losses.items()
     }

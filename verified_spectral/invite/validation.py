@@ -64,14 +64,17 @@ class Folds:
         lists = everything.lists()
         return Batch.of([lists[i] for i in np.flatnonzero(training)]), everything, int(kept.sum())
 
-    def interval(self, values: FloatArray) -> Interval:
-        """Student's interval, with participants and not lists as the independent units."""
+    def interval(self, values: FloatArray, least: float = -np.inf) -> Interval:
+        """Student's interval, with participants and not lists as the independent units.
+
+        It is cut off at `least`, below which the true mean cannot be.
+        """
         mean = float(values.mean())
         residuals = np.bincount(self.participants, weights=values - mean)
         people = len(residuals)
         error = np.sqrt(people / (people - 1) * (residuals @ residuals)) / len(values)
         margin = float(stdtrit(people - 1, (1 + CONFIDENCE) / 2) * error)
-        return Interval(mean, mean - margin, mean + margin)
+        return Interval(mean, max(least, mean - margin), mean + margin)
 
 
 class TooLittleData(InputError):

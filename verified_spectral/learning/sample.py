@@ -81,7 +81,7 @@ def sequences_of(
         if isinstance(file, StringsFile):
             return file
         return Sample(file.alphabet, file.length, file.chunks, notices=file.notices)
-    if chosen().names_columns:
+    if chosen().names_columns or len(getattr(data, "columns", ())) > 1:
         data = _from_frame(data)
     if not isinstance(data, Iterable) or isinstance(data, Mapping | Set):
         cause = f"expected a sequence of symbols or a path, found {type(data).__name__}"

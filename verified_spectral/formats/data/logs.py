@@ -17,7 +17,7 @@ from verified_spectral.common.errors import InputError
 from verified_spectral.common.files import PathLike, writing
 from verified_spectral.core.matrices import to_float
 from verified_spectral.formats.cells import csv_text, delimiter_for, unguarded
-from verified_spectral.formats.data.symbols import in_order, name_notices
+from verified_spectral.formats.data.symbols import cell_text, in_order, name_notices
 from verified_spectral.formats.limits import MAX_ROWS
 from verified_spectral.formats.options import chosen
 from verified_spectral.formats.recognition import Format, recognise
@@ -67,8 +67,7 @@ def log_from_columns(table: Any) -> Log:
     columns = [np.asarray(table[list(table)[column]], dtype=object) for column in used.values()]
     if any(column.shape != (columns[0].size,) for column in columns) or not columns[0].size:
         raise InputError("its columns must be lists of one length, not 0", place="trajectory")
-    # A value that differs from itself is NaN, which data frames put in empty cells.
-    texts = (("" if x is None or x != x else str(x) for x in column) for column in columns)
+    texts = (map(cell_text, column) for column in columns)
     rows = (dict(zip(used, cells, strict=True)) for cells in zip(*texts, strict=True))
     kinds = [steps.add_fields(fields, f"row {n}") for n, fields in enumerate(rows, start=1)]
     return steps.log(np.array(kinds), None, None)

@@ -69,10 +69,7 @@ class TrajectoryFile:
 
 def _stray_notices(counts: dict[str, int]) -> Iterator[str]:
     """Headers, labels and footers that passed for symbols are far rarer than the true ones."""
-    first = next(iter(counts))
     strays = [symbol for symbol, count in counts.items() if count <= 2]
-    if 100 * counts[first] < sum(counts.values()) / len(counts) and first not in strays:
-        strays.insert(0, first)
     others = [counts[symbol] for symbol in counts.keys() - strays]
     if strays and others and min(others) >= 10 * max(counts[symbol] for symbol in strays):
         yield (

@@ -43,6 +43,11 @@ def unquoted(token: str) -> str:
     return token[1:-1].replace('""', '"')
 
 
+def cell_text(value: object) -> str:
+    """A value as the text of a cell, which is empty for None, NaN and pandas's NA."""
+    return "" if not isinstance(value, str) and str(value) in MISSING else str(value)
+
+
 def is_float(token: str) -> bool:
     return bool(_FLOAT.fullmatch(token))
 

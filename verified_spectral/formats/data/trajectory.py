@@ -5,10 +5,8 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from verified_spectral.checker.inputs.limits import MAX_SYMBOLS
 from verified_spectral.common.errors import InputError
 from verified_spectral.formats.cells import unguarded
-from verified_spectral.formats.data.columns import EMPTY_CELLS
 from verified_spectral.formats.data.layout import Layout
 from verified_spectral.formats.data.scanning import SymbolError, scan_symbols
 from verified_spectral.formats.data.sequences import TrajectoryFile
@@ -21,7 +19,6 @@ from verified_spectral.numerics.trajectories import IndexArray
 _GAP_IN_LINE = re.compile(r"[ \t,](?<=[^\s,][ \t,])[ \t,]*+[^\s,]")
 # A header, or a comment as in the oldest FASTA files.
 _FASTA_ASIDE = re.compile(r"[>;#].*")
-_NO_SYMBOL = MAX_SYMBOLS
 _NUCLEOTIDES = set("ACGTU")
 _AMBIGUITY_CODES = set("NRYSWKMBDHVX")
 
@@ -58,7 +55,7 @@ def _odd_symbols(file: TrajectoryFile, layout: Layout) -> Iterator[str]:
 
 class _Text:
     def __init__(self, source: Source, layout: Layout, alphabet: Sequence[str]) -> None:
-        self._source, self._layout, self._has_blanks = source, layout, False
+        self._source, self._layout = source, layout
         # An accent joins its letter, unless the model has it as a symbol.
         self._keeps_marks = any(unicodedata.combining(symbol[0]) for symbol in alphabet)
         self.is_checked = False
@@ -67,14 +64,12 @@ class _Text:
 
     def scan(self, vocabulary: Vocabulary) -> Iterator[IndexArray]:
         try:
-            chunks = scan_symbols(
+            yield from scan_symbols(
                 self._blocks(),
                 partial(self._meaning, vocabulary),
                 separators=self._layout.separators.encode(),
                 as_characters=self._layout.symbols in ("characters", "fasta"),
             )
-            for chunk in chunks:
-                yield chunk[chunk != _NO_SYMBOL] if self._has_blanks else chunk
         except SymbolError as error:
             place = f"line {self._line_at(error.offset)}, position {error.preceding + 1}"
             raise InputError(error.cause, place=place) from None
@@ -114,16 +109,8 @@ class _Text:
             self.notices["gaps"] = "Skipped the white space and commas between characters."
 
     def _meaning(self, vocabulary: Vocabulary, spelling: bytes) -> int:
-        token, known = spelling.decode(), vocabulary.index
-        kind = self._layout.symbols
-        if kind == "cells":
-            token = token.strip() if '"' in token else token.strip().replace("\xa0", " ")
-            if token in ("", '""') or token.startswith(("# ", "```")):
-                self._has_blanks, self.notices["blanks"] = True, EMPTY_CELLS
-                return _NO_SYMBOL
-            is_column = self._layout.separators == "\n"
-            if is_column and re.match('(?!").*[,\t]', token) and token not in known:
-                raise InputError(f"{token!r:.40} has a separator; if it is one symbol, quote it")
+        token, known, kind = spelling.decode(), vocabulary.index, self._layout.symbols
+        token = (token.strip(" ") or '""') if kind == "cells" else token
         symbol = unquoted(token) if kind in ("words", "cells") else token
         if symbol == token and symbol not in known and any(map(_is_invisible, symbol)):
             raise InputError(f"{symbol!a:.40} has an invisible character; use plain spaces")

@@ -8,6 +8,8 @@ from itertools import islice
 
 from verified_spectral.checker.inputs.limits import MAX_SYMBOLS
 from verified_spectral.common.errors import InputError
+from verified_spectral.formats.data.symbols import MISSING
+from verified_spectral.formats.options import chosen
 from verified_spectral.formats.tables import Row
 from verified_spectral.formats.text import as_whole, listed
 
@@ -39,10 +41,11 @@ class Grid:
 def find_grid(table: Iterable[Row]) -> Grid:
     notices: list[str] = []
     above, rows, below = _split(_content_rows(table))
-    if len(rows) > 1 and _TOTAL.fullmatch(_filled(rows[-1])[0]):
+    if len(rows) > 1 and _is_total(_filled(rows[-1])[0]):
         notices.append(f"Skipped the totals on {rows.pop().place}.")
     header = None
-    if _starts_with_numbered_header(rows):
+    is_named = bool(above) and _filled(rows[0])[0] in _filled(above[-1])[-len(rows) :]
+    if not is_named and _starts_with_numbered_header(rows):
         header = rows.pop(0)
     elif above and len(rows) <= len(_filled(above[-1])) <= max(len(row.cells) for row in rows):
         header = above.pop()
@@ -90,11 +93,18 @@ def _span(rows: list[Row]) -> range:
     return range(first, max(len(row.cells) - n for row, n in zip(rows, blank_ends, strict=True)))
 
 
+def _is_total(label: str) -> bool:
+    """pandas heads the margins of a table of counts by All."""
+    return bool(_TOTAL.fullmatch(label)) or (label == "All" and chosen().counts)
+
+
 def _is_numeric(row: Row) -> bool:
     """Whether half of the first cells are numbers: the rest may be a name, or damaged."""
-    filled = (cell for cell in row.cells if cell not in BLANKS)
-    numeric = [bool(_NUMBER.fullmatch(cell)) for cell in islice(filled, 20)]
-    return 2 * sum(numeric) >= len(numeric)
+    cells = list(islice((cell for cell in row.cells if cell not in BLANKS), 20))
+    numbers = sum(bool(_NUMBER.fullmatch(cell)) for cell in cells)
+    # A mark for a missing value stands among numbers, where a later error will name it.
+    marks = sum(cell.upper() in MISSING for cell in cells) if numbers else 0
+    return 2 * numbers >= len(cells) - marks
 
 
 def _split(rows: list[Row]) -> tuple[list[Row], list[Row], list[Row]]:
@@ -147,7 +157,7 @@ def _used_columns(header: Row | None, rows: list[Row], notices: list[str]) -> li
         return columns
     named = _span([header])
     columns = list(range(min(columns[0], named.start), max(columns[-1] + 1, named.stop)))
-    if len(columns) > len(rows) and _TOTAL.fullmatch(label := _cell(header, columns[-1])):
+    if len(columns) > len(rows) and _is_total(label := _cell(header, columns[-1])):
         notices.append(f"Skipped the column {label!r}.")
         columns.pop()
     return columns

@@ -31,6 +31,7 @@ from verified_spectral.formats.models.written_chain import WrittenChain
 from verified_spectral.formats.options import chosen, reading_options, require_changed_as_chosen
 from verified_spectral.formats.recognition import Format, recognise
 from verified_spectral.formats.source import Source
+from verified_spectral.formats.spreadsheet import Frame, is_frame
 from verified_spectral.formats.text import naming
 
 Loaded = Automaton | Environment | Policy
@@ -51,8 +52,8 @@ def load(
 
     Args:
         source: A path, the name of an example, a dictionary like a model file, a Markov chain's
-            matrix (numpy, scipy or lists), a fitted hmmlearn model, or a model, which is returned
-            as it is.
+            matrix (numpy, scipy, pandas or lists), a fitted hmmlearn model, or a model, which is
+            returned as it is.
         strict: Whether to refuse a row that misses 1 by at most 0.005, which is otherwise scaled.
         encoding: The encoding of a text file; by default it is detected.
         counts: Whether the rows are counts, each of which is divided by its sum.
@@ -83,6 +84,8 @@ def _load(source: object, strict: bool) -> Loaded | WrittenChain:
         return _load_named(os.fsdecode(source), strict)
     if isinstance(source, Mapping):
         return _from_document(source, strict)
+    if is_frame(source):
+        return read_chain_table(Frame(source))
     if isinstance(source, list | tuple | np.ndarray) or hasattr(source, "tocoo"):
         return arrays.matrix_chain(source)
     if hasattr(source, "transmat_") or hasattr(source, "n_components"):

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Hashable
-from itertools import islice, pairwise, zip_longest
+from itertools import islice, pairwise
 from statistics import mode
 from typing import NamedTuple
 
@@ -11,14 +11,25 @@ from verified_spectral.common.errors import InputError
 from verified_spectral.common.wording import counted
 from verified_spectral.formats.options import chosen
 from verified_spectral.formats.source import Source
-from verified_spectral.formats.tables import QUOTED, TABLE_SUFFIXES, Header, Row, Table, find_header
+from verified_spectral.formats.spreadsheet import Frame
+from verified_spectral.formats.tables import (
+    QUOTED,
+    TABLE_SUFFIXES,
+    Header,
+    Row,
+    Table,
+    find_header,
+    own_columns,
+)
 from verified_spectral.formats.text import (
     as_whole,
     content_lines,
     folded,
+    is_numbering,
     listed,
     natural,
     numbered_lines,
+    recur,
     shape,
 )
 
@@ -29,12 +40,17 @@ _HEADINGS = frozenset(
     {*_REQUIRED, *_OPTIONAL, "rt", "list", "participant", "response", "subject", "trial", "word"}
 )
 _HEADER_LINES = 20
-_SAMPLE_LINES, _SAMPLE_COLUMNS = 1_000, 20
+_SAMPLE_LINES, _FEWEST_LINES = 1_000, 4
 _MARKS = "\t;,"
 _LIST_NUMBER = re.compile(r"-?[0-9]+")
-_WHOLE_LIST = re.compile(r"\w\w\W*[,;|].*\w\w\W*[,;|]")
+_WHOLE_LIST = re.compile(r"\w\w\W*[,;|].*\w\w\W*[,;|]|\w\W?, .*\w\W?, ")
 # A comment, or a Markdown fence.
 _COMMENT = re.compile(r"\s*(#|```)")
+
+_HEADER_ADVICE = (
+    "A row for each item needs a header: id,listnum,item, or names for --column and --group-by. "
+    "For a row for each list, make the header word1,word2,… or id,word1,word2,…"
+)
 
 # A row, and its cells by the name of their column.
 Record = tuple[Row, dict[str, str]]
@@ -54,7 +70,8 @@ class Selection(NamedTuple):
 def parse_lists(source: Source, selection: Selection) -> tuple[list[RawList], list[str]]:
     """The lists as they are written, and notices."""
     top = islice(numbered_lines(source.head), _HEADER_LINES)
-    has_header = chosen().names_columns or any(_is_header(line) for _, line in top)
+    is_known = chosen().names_columns or isinstance(source, Frame)
+    has_header = is_known or any(_is_header(line) for _, line in top)
     table = Table(source) if has_header else Table(source, _MARKS)
     if header := _wide_header(table.top):
         return _from_table(table, header, selection)
@@ -99,15 +116,11 @@ def _wide_header(rows: list[Row]) -> Header | None:
         shapes = [shape(name.casefold()) for name in header.names]
         numbered = mode([name for name in shapes if "0" in name] or [""])
         columns = [column for column, name in enumerate(shapes) if name == numbered]
-        below = {
-            shape(r.cells[c].casefold())
-            for r in rows[position + 1 :]
-            for c in columns
-            if c < len(r.cells)
-        }
-        if len(columns) < max(2, len(shapes) / 2) or not numbered or not below:
+        if not numbered or len(columns) < max(2, len(shapes) / 2) or not header.body:
             continue
-        if numbered in below and (numbered != "0" or shapes[0]):
+        below = {shape(r.cells[c].casefold()) for r in header.body for c in columns if r.cells[c:]}
+        # Words may be numbered too. Above numbers, only pandas's empty corner shows a header.
+        if numbered in below and (numbered != "0" or row.cells[0]):
             return None
         if re.fullmatch(r"(p|s|id|list|subj|subject|participant)[\W_]*0", numbered):
             raise InputError(
@@ -258,10 +271,23 @@ def _from_lines(table: Table) -> tuple[list[RawList], list[str]]:
     if comments := len(every) - len(rows):
         notices.append(f"Skipped {counted(comments, 'comment line')}.")
     lists = [RawList(row.place, row.line, _items(row)) for row in rows]
-    filled = [entry.items for entry in lists if entry.items]
-    if firsts := _ids_in_front(filled, table.source.suffix in TABLE_SUFFIXES, notices):
-        notices.append(f"Read the first cell of each row as its participant: {listed(firsts)}.")
+    filled = [entry.items for entry in lists if entry.items][:_SAMPLE_LINES]
+    if 3 * sum(any(map(_WHOLE_LIST.search, items)) for items in filled) > len(filled):
+        raise InputError("a cell seems to hold a whole list; give each word a cell of its own")
+    numbered = _numbered_columns(filled)
+    has_ids = numbered == [0] and len({shape(items[0]) for items in filled}) == 1
+    if doubt := _doubt(filled, numbered, has_ids):
+        # `simulate` may have written any lists that spaces separate.
+        if numbered or table.delimiter != " " or table.source.suffix in TABLE_SUFFIXES:
+            raise InputError(f"{doubt}. {_HEADER_ADVICE}")
+        notices.append(f"Read each line as a list, but {doubt}. {_HEADER_ADVICE}.")
+    if has_ids:
+        notices.append("Read the first cell of each row as its participant.")
         lists = [RawList(name, items[0], items[1:]) for name, _, items in lists if items]
+    elif filled and (is_numbering(filled[0]) or is_numbering([items[0] for items in filled])):
+        notices.append(
+            "The first row or column counts up. If it is a header or an index, remove it."
+        )
     if single := [entry.name for entry in lists if len(entry.items) == 1]:
         notices.append(f"Read {counted(len(single), 'line')} as a single word: {listed(single)}.")
     blank = [n for n in range(min(every, default=0), max(every, default=0)) if n not in every]
@@ -298,54 +324,29 @@ def _require_one_separator(rows: list[Row], delimiter: str) -> None:
         raise InputError(cause, place=split[0])
 
 
-def _ids_in_front(rows: list[list[str]], is_csv: bool, notices: list[str]) -> list[str]:
-    """The participants, if the lines begin with them. Lines that hold no lists are refused.
+def _numbered_columns(rows: list[list[str]]) -> list[int]:
+    """The columns of numbers, or of ids such as p1 and p2, beside words of another form."""
+    shapes = [list(map(shape, row)) for row in rows]
+    words = {row[-1] for row in shapes}
+    columns = enumerate(zip(*shapes, strict=False)) if len(rows) > 1 else ()
+    return [c for c, column in columns if all("0" in s and s not in words for s in column)]
 
-    The words of lists recur in other lines and in other positions; headers and ids do not.
-    """
-    rows = rows[:_SAMPLE_LINES]
-    if 3 * sum(any(map(_WHOLE_LIST.search, row)) for row in rows) > len(rows):
-        raise InputError("a cell seems to hold a whole list; give each word a cell of its own")
-    if len(rows) < 2:
-        return []
+
+def _doubt(rows: list[list[str]], numbered: list[int], has_ids: bool) -> str | None:
+    """Why the lines may be no lists, whose words recur in other lines and in other positions."""
+    if len(rows) < _FEWEST_LINES:
+        return None
     top, *body = rows
-    columns = [list(filter(None, column)) for column in zip_longest(*body)]
-    homes = Counter(cell for column in columns for cell in set(column))
-    shapes = [set(map(shape, column)) for column in columns]
-
-    def is_ids(position: int) -> bool:
-        column, own = columns[position], shapes[position]
-        words = set().union(*(s for c, s in enumerate(shapes) if c != position and s != {"0"}))
-        if words and all("0" in name for name in own) and own.isdisjoint(words):
-            return True
-        repeats = sum(cell == after for cell, after in pairwise(column))
-        is_grouped = len(set(column)) > 1 and 2 * repeats >= len(rows) >= 4
-        return is_grouped and is_even and all(homes[cell] == 1 for cell in column)
-
+    words_recur = recur([word for row in body for word in row[1:]])
     is_even = set(map(len, body)) == {len(top)} != {1}
-    ids = [c for c in range(min(*map(len, body), _SAMPLE_COLUMNS)) if is_ids(c)]
-    firsts = {shape(row[0]) for row in rows}
-    are_alike = len(firsts) == 1 or (len(rows) >= 4 and " " not in "".join(firsts))
-    if ids == [0] and are_alike and all("0" in name for name in firsts):
-        return [row[0] for row in rows]
-    if ids and len(rows) >= 4:
-        raise InputError(
-            f"column {ids[0] + 1} holds no words, but {listed(dict.fromkeys(columns[ids[0]]), 3)}. "
-            "A table with a row for each item needs a header: id,listnum,item, or names for "
-            "--column and --group-by. One with a row for each list needs id,word1,word2,…"
-        )
-    counts = Counter(cell for row in rows for cell in set(row))
-    if len(rows) >= 4 and 2 * len(counts.keys() - top) <= sum(map(len, body)):
-        if len(top) >= max(2, len(columns)) and all(counts[cell] == 1 for cell in top):
-            cause = f"the first line, {listed(top, 3)}, seems to be a header"
-            # Under other names, `simulate` may have written such lists.
-            if is_csv:
-                raise InputError(f"{cause}; if each line below it is a list, begin it with #")
-            notices.append(f"Read every line as a list, but {cause}. If so, begin it with #.")
-        only_first = all(homes[cell] == 1 for cell in columns[0])
-        if only_first and len(set(columns[0])) > 1 and min(map(len, rows)) > 1:
-            notices.append(
-                f"Read {listed(dict.fromkeys(columns[0]))} as words, though they only come first. "
-                "If they are participants, add the header id,word1,word2,…"
-            )
-    return []
+    for column in numbered or own_columns(body):
+        cells = [row[column] for row in body]
+        repeats = sum(cell == after for cell, after in pairwise(cells))
+        is_grouped = is_even and 2 * repeats >= len(cells) and cells[0] != cells[-1]
+        are_ids = numbered or (words_recur and len(set(cells)) == len(cells))
+        if is_grouped or (are_ids and not has_ids):
+            return f"column {column + 1} seems to hold no words: {listed(dict.fromkeys(cells), 3)}"
+    is_apart = set(top).isdisjoint(word for row in body for word in row)
+    if words_recur and is_apart and len(top) >= max(2, *map(len, body)):
+        return f"the first line, {listed(top, 3)}, seems to be a header"
+    return None

@@ -8,11 +8,12 @@ from verified_spectral.common.errors import InputError
 from verified_spectral.common.files import PathLike
 from verified_spectral.common.wording import counted
 from verified_spectral.formats.cells import unguarded
-from verified_spectral.formats.data.symbols import MISSING
+from verified_spectral.formats.data.symbols import MISSING, cell_text
 from verified_spectral.formats.limits import MAX_LIST_LINES
 from verified_spectral.formats.options import reading_options
 from verified_spectral.formats.recognition import Format, recognise
 from verified_spectral.formats.source import Source
+from verified_spectral.formats.spreadsheet import Frame, is_frame
 from verified_spectral.formats.tables import DELIMITERS, Table
 from verified_spectral.formats.text import as_whole, folded, listed, naming
 from verified_spectral.invite.lists.layouts import RawList, Selection, parse_lists
@@ -51,6 +52,7 @@ def read_lists(
 
     Args:
         path: A table with a row for each item, as SNAFU's, or a file with a row for each list.
+            A data frame is read as the CSV file that it would save.
         category, group: Keep only the rows that have one of these.
         spelling: A file of rows `correct,incorrect`.
         words: A model's own. An item that is one of them, in any letter case, takes its spelling.
@@ -62,8 +64,8 @@ def read_lists(
         with naming(spelling):
             spellings = None if spelling is None else _table_source(spelling)
             tidy = _Tidier(_read_spelling(spellings) if spellings else {}, words)
-        with naming(path):
-            source = _table_source(path)
+        with naming(None if is_frame(path) else path):
+            source = Frame(path) if is_frame(path) else _table_source(path)
             raw, notices = parse_lists(source, Selection(_names(category), _names(group)))
             lists = [entry._replace(items=list(map(tidy, entry.items))) for entry in raw]
             decoding = [notice for file in (source, spellings) if file for notice in file.notices]
@@ -84,6 +86,8 @@ def as_word_lists(
     lists: WordLists | Iterable[Sequence[object]], participants: Iterable[Hashable] | None
 ) -> WordLists:
     """Lists that a Python caller holds. Their words are taken as they are."""
+    if is_frame(lists):
+        raise InputError("pass a data frame through read_lists first", place="lists")
     if isinstance(lists, WordLists):
         if participants is not None:
             raise InputError("lists from a file name their own", place="participants")
@@ -99,7 +103,7 @@ def as_word_lists(
         name = f"lists[{number}]"
         if isinstance(items, str | Set | Mapping) or not isinstance(items, Iterable):
             raise InputError(f"expected a list of words, found {items!r:.40}", place=name)
-        raw.append(RawList(name, person, [str(item) for item in items]))
+        raw.append(RawList(name, person, list(map(cell_text, items))))
     return _cleaned(raw, [], None)
 
 
