@@ -21,6 +21,7 @@ from verified_spectral.common.numbers import to_fraction
 from verified_spectral.symbolic import quantities
 from verified_spectral.symbolic.measuring.arrays import BITS
 from verified_spectral.symbolic.measuring.expressions import enclose
+from verified_spectral.symbolic.measuring.measurement import CRUDE_ABOVE
 
 _CONNECTIVES = (sympy.And, sympy.Or, sympy.Not, sympy.Implies)
 _RATIO_DIGITS = 4
@@ -94,8 +95,15 @@ class ForAllModels(Evidence):
         scope = self._scope()
         result = Search(self.show, self.given, scope, self.seed).run(self.trials, simplify=simplify)
         if (best := result.best) is None:
-            cause = "no model was confirmed to meet the hypotheses and give each side a value"
+            cause = (
+                f"no model of up to {self.max_states} states was confirmed to meet the hypotheses "
+                "and give each side a value"
+            )
             return Outcome(Verdict.OPEN, cause)
+        if suspect := result.suspect:
+            crude = " or ".join(sorted(scope.names & CRUDE_ABOVE))
+            cause = f"it may fail on this model, but the upper bound on {crude} is too wide to tell"
+            return Outcome(Verdict.OPEN, cause, self._values(suspect, scope))
         model, values = best.candidate.automaton(), self._values(best.candidate, scope)
         if best.fails:
             return Outcome(Verdict.REFUTED, "it fails on this model", values, model=model)
@@ -169,7 +177,7 @@ def _fixed_inputs(given: Sequence[Relation]) -> dict[str, Fraction]:
 
 def _input(name: str, number: Expression) -> Fraction:
     if name == "t":
-        return Fraction(whole(number, "t", least=1, most=100 * LONGEST))
+        return Fraction(whole(number, "t", least=1, most=LONGEST))
     return to_fraction(probability(number, name))
 
 

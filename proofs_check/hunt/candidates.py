@@ -21,7 +21,7 @@ from verified_spectral.symbolic.measuring.measurement import Measurement
 DIGITS = 5
 # Beyond these, floats cannot be trusted to steer.
 LEAST_CHANCE = 1e-6
-LONGEST = 10**6
+LONGEST = 10**12
 LEAST_DELTA = Fraction(1, 10**300)
 _LONGEST_SIDE = 3
 _MOST_WORDS = 81

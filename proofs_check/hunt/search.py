@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import cycle, islice
 
@@ -18,6 +18,7 @@ from proofs_check.hunt.simplification import simplifications
 from verified_spectral.checker import precision
 from verified_spectral.common.numbers import to_fraction
 from verified_spectral.symbolic.measuring.arrays import BITS
+from verified_spectral.symbolic.measuring.measurement import CRUDE_ABOVE, Measurement
 
 _SHARE_OF_STARTS = 0.4
 # How many climbers are left in each round. The rounds have equal budgets.
@@ -25,11 +26,16 @@ _CLIMBERS = (16, 8, 4, 2)
 # A tie often comes from a trivial model, where nothing is to be gained.
 _MOST_TIED_CLIMBERS = 2
 _MOST_FALSE_ALARMS = 40
+_MOST_SUSPECTS = 10
+_TRIALS_ON_FEWER_STATES = 400
 _MOST_SIMPLIFICATIONS = 800
 # The tightest model is simplified while it keeps this share of its ratio.
 _KEPT_RATIO = 0.998
 # A candidate that misses the hypotheses scores below any that meets them.
 _UNMET = -10
+# Among those, one that breaks the conclusion is a near miss, and a share of the climbers are.
+_NEAR_MISS = 5
+_CLIMBERS_PER_NEAR_MISS = 3
 
 
 @dataclass(frozen=True)
@@ -39,6 +45,9 @@ class Trial:
     score: float | Fraction
     meets_hypotheses: bool = False
     fails: bool = False
+    is_near_miss: bool = False
+    # Whether it fails unless a quantity is above its lower bound, and no upper bound settles that.
+    may_fail: bool = False
 
 
 @dataclass(frozen=True)
@@ -49,6 +58,8 @@ class Result:
     trials: int
     # Whether floats found more failures than could be examined rigorously.
     is_doubtful: bool = False
+    # A model on which the claim `may_fail`.
+    suspect: Candidate | None = None
 
 
 class _Refuted(Exception):
@@ -65,6 +76,7 @@ class Search:
         self._met = 0
         self._false_alarms = Counter[bool]()
         self._doubt = 0.0
+        self._suspects: list[Candidate] = []
 
     def run(self, trials: int, *, simplify: bool = True) -> Result:
         draws = math.ceil(trials * _SHARE_OF_STARTS)
@@ -81,7 +93,24 @@ class Search:
         best = max(confirmed, key=lambda trial: (trial.fails, trial.score), default=None)
         if best is None or not best.meets_hypotheses:
             return Result(None, self._met)
-        return Result(self._simplest(best) if simplify else best, self._met, self._doubt > CLEAR)
+        suspect = None if best.fails else self._confirmed_suspect()
+        best = self._simplest(best) if simplify and not suspect else best
+        if simplify and best.fails:
+            best = self._on_fewer_states(best, trials) or best
+        return Result(best, self._met, self._doubt > CLEAR, suspect)
+
+    def _on_fewer_states(self, trial: Trial, trials: int) -> Trial | None:
+        """A narrow failure seldom survives the loss of a state, so a short search starts afresh."""
+        if trial.candidate.states <= self._scope.min_states:
+            return None
+        scope = replace(self._scope, max_states=trial.candidate.states - 1)
+        search = Search(self._show, self._given, scope, int(self._random.integers(2**32)))
+        found = search.run(min(trials, _TRIALS_ON_FEWER_STATES)).best
+        return found if found and found.fails else None
+
+    def _confirmed_suspect(self) -> Candidate | None:
+        smallest = sorted(self._suspects, key=lambda candidate: candidate.states)[:_MOST_SUSPECTS]
+        return next((c for c in smallest if self._trial(c, rigorous=True).may_fail), None)
 
     def _best_starts(self, draws: int) -> list[Trial]:
         """The best of each family and size. Small models come first, to be found first."""
@@ -93,7 +122,7 @@ class Search:
             members = (starts.draw(family, scope, most, self._random) for _ in range(20))
             if candidate := next((c for c in members if c.is_within(scope)), None):
                 trial = self._examined(candidate)
-                key = (family, candidate.states > 4, _is_tie(trial))
+                key = (family, candidate.states > 4, _is_tie(trial), trial.is_near_miss)
                 if key not in best or trial.score > best[key].score:
                     best[key] = trial
         return list(best.values())
@@ -109,6 +138,7 @@ class Search:
         """The trial in floats. If that fails, the rigorous one decides."""
         trial = self._trial(candidate)
         self._met += trial.meets_hypotheses
+        self._suspects += [candidate] * trial.may_fail
         if not trial.fails:
             return trial
         # A tie that breaks a strict claim is counted apart, since floats cannot judge it.
@@ -126,13 +156,23 @@ class Search:
                 values = candidate.measurement(self._scope, rigorous=rigorous)
                 for position, hypothesis in enumerate(self._given):
                     if not (met := margin(hypothesis, values)).holds:
-                        missing = len(self._given) - position
-                        return Trial(candidate, _number(met) + _UNMET * missing)
+                        is_near = self._is_broken(values)
+                        score = _number(met) + _UNMET * (len(self._given) - position)
+                        return Trial(candidate, score + _NEAR_MISS * is_near, is_near_miss=is_near)
                 failure = margin(self._show, values, negated=True)
                 score = _number(failure)
+                is_crude = bool(self._scope.names & CRUDE_ABOVE) and not failure.holds
+                may_fail = is_crude and self._is_broken(values.at_low_ends())
             except (ArithmeticError, np.linalg.LinAlgError):
                 return Trial(candidate, -math.inf)
-        return Trial(candidate, score, True, failure.holds)
+        return Trial(candidate, score, True, failure.holds, may_fail=may_fail)
+
+    def _is_broken(self, values: Measurement) -> bool:
+        try:
+            failure = margin(self._show, values, negated=True)
+        except ArithmeticError:
+            return False
+        return bool(failure.holds)
 
     def _simplest(self, trial: Trial) -> Trial:
         """Simplifies in floats, then confirms the simplest version that it can."""
@@ -176,4 +216,6 @@ def _is_tie(trial: Trial) -> bool:
 def _leaders(trials: list[Trial], count: int) -> list[Trial]:
     ranked = sorted(trials, key=lambda trial: -trial.score)
     surplus = [trial for trial in ranked if _is_tie(trial)][min(_MOST_TIED_CLIMBERS, count // 2) :]
-    return [trial for trial in ranked if all(trial is not other for other in surplus)][:count]
+    near = [trial for trial in ranked if trial.is_near_miss][: count // _CLIMBERS_PER_NEAR_MISS]
+    others = [trial for trial in ranked if all(trial is not other for other in surplus + near)]
+    return others[: count - len(near)] + near

@@ -94,6 +94,19 @@ def _winning_streak(states: int, random: Generator) -> Array:
     return kernel
 
 
+def _shift_register(states: int, random: Generator) -> Array:
+    """It forgets its start after a few steps, and not before. Its stationary law is uniform."""
+    doubled = np.eye(states)[2 * np.arange(states) % states]
+    return doubled + np.roll(doubled, pick(random, [1, 1, states - 1]), axis=1)
+
+
+def _urn(states: int, random: Generator) -> Array:
+    """Ehrenfest's urn, which mixes abruptly. With a strong bias it is the coupon collector."""
+    filled, up = np.linspace(0, 1, states), _chance(random)
+    kernel = np.diag(up * (1 - filled[:-1]), 1) + np.diag((1 - up) * filled[1:], -1)
+    return kernel + np.diag((1 - kernel.sum(axis=1)).round(12))
+
+
 def _star(states: int, random: Generator) -> Array:
     kernel = np.zeros((states, states))
     kernel[0], kernel[1:, 0] = 1, 1
@@ -122,6 +135,8 @@ FAMILIES: dict[str, Callable[[int, Generator], Array]] = {
     "rare state": _rare_state,
     "Jordan block": _jordan_block,
     "winning streak": _winning_streak,
+    "shift register": _shift_register,
+    "urn": _urn,
     "star": _star,
     "independent": _independent,
     "dense": _dense,
@@ -150,11 +165,16 @@ def draw(family: str, scope: Scope, most_states: int, random: Generator) -> Cand
         else np.ones((1, states, states)),
         start=pick(random, starts) if scope.reads_symbols else starts[0],
         sides=pick(random, _SIDES) if scope.reads_basis else (0, 1),
-        length=int(10 ** random.uniform(0, pick(random, [1, 3, 6]))),
+        length=int(10 ** random.uniform(0, pick(random, [1, 1, 3, 3, 6, 6, 12]))),
         delta=Fraction(pick(random, _DELTAS)),
         theta_place=random.uniform(-5, 3),
-        indices=tuple(int(10 ** random.uniform(-0.3, pick(random, [1, 3]))) for _ in scope.indices),
+        indices=tuple(_index(states, random) for _ in scope.indices),
     ).rounded()
+
+
+def _index(states: int, random: Generator) -> int:
+    """A drift crosses the chain in about as many steps as it has states."""
+    return int(pick(random, [states, 10 ** random.uniform(-0.3, 1), 10 ** random.uniform(-0.3, 3)]))
 
 
 def _emissions(symbols: int, states: int, random: Generator) -> Array:

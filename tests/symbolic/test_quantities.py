@@ -104,7 +104,7 @@ def test_the_bounds_for_long_trajectories_hold_on_short_ones(longest_count, mode
     assert_holds(found, true_quantile(model, basis, length, delta), width=10)
 
 
-@pytest.mark.parametrize(("length", "share"), [(150, 1 - 1e-9), (1000, 0.9), (10**6, 0.9)])
+@pytest.mark.parametrize(("length", "share"), [(150, 1 - 1e-9), (1000, 0.97), (10**12, 0.98)])
 @pytest.mark.parametrize("delta", [0.3, 0.05, 1e-4])
 def test_the_quantile_of_a_coin_against_the_binomial(length, share, delta):
     truth = 2**0.5 * (stats.binom.isf(delta / 2, length, 0.5) / length - 0.5)
@@ -112,6 +112,20 @@ def test_the_quantile_of_a_coin_against_the_binomial(length, share, delta):
     found = q.evaluate(q.error_quantile, COIN, basis=basis, length=length, delta=delta)
     assert share * truth <= found.low <= truth * (1 + 1e-9)
     assert found.high >= truth * (1 - 1e-9)
+
+
+@pytest.mark.parametrize(("sides", "share"), [((1, 1), 0.85), ((2, 2), 0.8), ((3, 3), 0.65)])
+def test_the_quantile_of_long_words_against_simulation(sides, share):
+    basis, length = Basis.up_to("ab", *sides), 2000
+    block, paths = block_of(basis), np.random.default_rng(0).integers(2, size=(1000, length + 6))
+    starts = {(): np.ones((1000, length), bool)}
+    for word in sorted(block.multiplicity, key=len)[1:]:
+        starts[word] = starts[word[:-1]] & (paths[:, len(word) - 1 :][:, :length] == word[-1])
+    gaps = {word: found.mean(axis=1) - 0.5 ** len(word) for word, found in starts.items()}
+    errors = np.array([[gaps[u + v] for v in block.suffixes] for u in block.prefixes])
+    truth = np.quantile(np.linalg.norm(errors, 2, axis=(0, 1)), 0.95)
+    found = q.evaluate(q.error_quantile, COIN, basis=basis, length=length, delta="1/20")
+    assert share * truth <= found.low <= 1.05 * truth
 
 
 @settings(max_examples=15)

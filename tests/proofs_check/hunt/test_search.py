@@ -20,11 +20,13 @@ from verified_spectral.testing import automata
 
 k = sympy.Symbol("k", integer=True, positive=True)
 LEVIN_PERES = q.relaxation_time * log(4 / q.least_stationary)
+SHORT = {"max_states": 2, "max_symbols": 2, "trials": 1000}
 SMALL_REVERSIBLE = {"reversible": True, "max_states": 6}
 # Theorem 3 with each of C/(1 − θ) and C/(θ(1 − θ)) set to 1.
 UNMIXED = (sqrt(q.L) + sqrt(2)) * sqrt(2 * q.m / q.t) + 2 * q.L * sqrt(
     (1 + (q.L - 1) / q.t) * q.d * log(1 / q.delta) / (2 * q.t)
 )
+HOEFFDING = sqrt(log(2 / q.delta) / q.t)
 NAIVE = sqrt(q.d * log(1 / q.delta) / q.t)
 
 
@@ -93,6 +95,23 @@ def test_a_state_on_the_only_way_back_can_be_dropped():
             {"show": q.error_quantile <= 30 * q.sum_mu * q.L / q.t, "given": [Eq(q.delta, 0.05)]},
             id="rate",
         ),
+        pytest.param(
+            {"show": q.error_quantile <= 2 * sqrt(q.sum_mu) * HOEFFDING, "given": [q.t >= 1000]}
+            | SHORT,
+            id="long words",
+        ),
+        pytest.param(
+            {"show": q.error_quantile <= 10 * q.sum_mu * log(2 / q.delta) / q.t**0.6} | SHORT,
+            id="exponent",
+        ),
+        pytest.param({"show": q.mixing_time <= 2 * ceiling(LEVIN_PERES)}, id="not reversible"),
+        pytest.param(
+            {
+                "show": q.mixing_time <= 2 * q.relaxation_time,
+                "given": [Eq(q.least_stationary, 1 / q.states)],
+            },
+            id="uniform",
+        ),
     ],
 )
 def test_false_claims_are_refuted(fields):
@@ -117,6 +136,21 @@ def test_true_claims_stand_with_their_ratio(fields, least_ratio):
     assert outcome.verdict == "tested"
     assert least_ratio <= outcome.ratio <= 1
     assert pasted(outcome.witness["model"]) == outcome.model
+
+
+@pytest.mark.parametrize(
+    ("show", "hypothesis"),
+    [
+        # Symbols that hardly depend on a slow state have an η near 1.
+        (q.eta >= q.sum_mu / 100, q.eta >= 1.01),
+        # If a symbol occurs in fewer than δ of the runs, the quantile is far below the deviation.
+        (q.error_quantile >= sqrt(q.mean_square_error), (q.t >= 1000) & Eq(q.delta, 0.05)),
+    ],
+)
+def test_a_false_claim_that_needs_a_sharper_upper_bound_is_open(show, hypothesis):
+    outcome = ForAllModels(show=show, given=[hypothesis], max_states=3, trials=400).examine()
+    assert (outcome.verdict, "too wide to tell" in outcome.detail) == ("open", True)
+    assert pasted(outcome.witness["model"]).states >= 2
 
 
 def test_floats_alone_refute_nothing(monkeypatch):

@@ -1,6 +1,7 @@
 """Every named quantity of one model and one estimator, each computed when first asked for."""
 
 from collections.abc import Callable, Mapping
+from copy import copy
 from fractions import Fraction
 from functools import cached_property
 
@@ -12,6 +13,9 @@ from verified_spectral.symbolic.measuring.arrays import Array, Interval, Number,
 from verified_spectral.symbolic.measuring.chain import Chain
 from verified_spectral.symbolic.measuring.process import Counts, eta
 from verified_spectral.symbolic.measuring.quantile import error_quantile
+
+# The upper bounds on these can be many times too large.
+CRUDE_ABOVE = frozenset(["eta", "error_quantile"])
 
 
 class Measurement:
@@ -47,6 +51,13 @@ class Measurement:
 
     def mu(self, steps: int) -> Interval:
         return self.chain.mu(steps)
+
+    def at_low_ends(self) -> "Measurement":
+        """As if each quantity of `CRUDE_ABOVE` that was asked for were its lower bound."""
+        guessed = copy(self)
+        crude = CRUDE_ABOVE & self._known.keys()
+        guessed._known = self._known | {name: around(self._known[name].low) for name in crude}
+        return guessed
 
     @cached_property
     def counts(self) -> Counts:

@@ -10,6 +10,7 @@ from verified_spectral.checker.inputs.model import Word
 from verified_spectral.symbolic.measuring.arrays import (
     Array,
     Interval,
+    Number,
     after_steps,
     around,
     balls,
@@ -27,7 +28,7 @@ _MOST_WORDS = 16
 _LONGEST_PAST = 3
 # Up to this length, fractions stay exact.
 _EXACT_LENGTH = 32
-# The rounding error of a second moment in floats, for each step of the trajectory.
+# The rounding error of a moment in floats, for each step of the trajectory.
 _FLOAT_NOISE = 1e-15
 
 
@@ -108,8 +109,12 @@ class Counts:
     @cached_property
     def mean_square_error(self) -> Interval:
         low, high = around(self._multiplicities @ self.variances / self.length**2)
-        noise = 0 if is_rigorous(self.initial) else _FLOAT_NOISE * self.length * self.mass.high
-        return Interval(max(low - noise, like(self.initial, 0)), high + noise)
+        return Interval(max(low - self.noise, like(self.initial, 0)), high + self.noise)
+
+    @cached_property
+    def noise(self) -> Number:
+        """How far rounding may have moved a moment of the block."""
+        return 0 if is_rigorous(self.initial) else _FLOAT_NOISE * self.length * self.mass.high
 
     @cached_property
     def _along_words(self) -> Array:

@@ -2,15 +2,14 @@
 
 For a short trajectory it comes from the whole law. For a long one, Markov's inequality bounds it
 from above, and it is at least the quantile of any lower bound on the error: that from the count
-of one symbol, or that on the trajectories which repeat one symbol.
+of one symbol, that on the trajectories which repeat one symbol, or that along one direction.
 """
 
 import math
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import product
 
 import numpy as np
-from flint import acb, arb
 
 from verified_spectral.checker import Block
 from verified_spectral.symbolic.measuring.arrays import (
@@ -21,24 +20,19 @@ from verified_spectral.symbolic.measuring.arrays import (
     around,
     balls,
     highs,
-    is_rigorous,
     like,
     lows,
     squared_norms,
 )
 from verified_spectral.symbolic.measuring.process import Counts
+from verified_spectral.symbolic.measuring.projection import projected_quantile
 
 # The whole law is used if the trajectories times the block's entries are at most this.
 _MOST_ENTRIES = 15_000
-# The law of a count is found step by step up to this length, and from its transform beyond.
+# The law of a count is found step by step up to this length.
 _LONGEST_COUNT = 200
 _EXACT_COUNT = 32
-# More frequencies give a sharper bound, and are affordable for few states outside a search.
-_FREQUENCIES, _MORE_FREQUENCIES, _FEW_STATES = 64, 384, 4
-# In steps of π over the number of frequencies.
-_WIDEST_NOISE = 40
 _MOST_SYMBOLS_TRIED = 3
-_FLOAT_NOISE = 1e-9
 
 
 def error_quantile(counts: Counts, delta: Number) -> Interval:
@@ -49,11 +43,12 @@ def error_quantile(counts: Counts, delta: Number) -> Interval:
     if horizon * math.log(block.symbols) <= math.log(_MOST_ENTRIES / block.entries):
         return _from_whole_law(counts, delta)
     tried = range(1 if block.symbols == 2 else min(block.symbols, _MOST_SYMBOLS_TRIED))
-    by_count = [_from_count(counts, symbol, delta) for symbol in tried]
+    by_count = [_from_count(counts, symbol, delta) for symbol in tried if length <= _LONGEST_COUNT]
     is_one_count = block.symbols == 2 and block.entries <= 3 and _has_every_symbol(block)
-    if is_one_count and block.window == 1 and length <= _LONGEST_COUNT:
+    if is_one_count and block.window == 1 and by_count:
         return by_count[0]
-    low = max(_from_repeats(counts, delta), *(found.low for found in by_count))
+    others = (_from_repeats(counts, delta), projected_quantile(counts, delta))
+    low = max(*others, *(found.low for found in by_count))
     high = min(counts.mean_square_error.high / delta, like(delta, block.dimension))
     return Interval(low, max(low, _root(high).high))
 
@@ -113,7 +108,7 @@ def _from_repeats(counts: Counts, delta: Number) -> Number:
     symbols, horizon = range(counts.block.symbols), counts.length + counts.block.window - 1
     masses = after_steps(counts.initial[None], balls(counts.matrices), horizon).sum(axis=(1, 2))
     found = [[counts.length * (set(word) <= {s}) for word in counts.words] for s in symbols]
-    return _root(_quantile(_errors(counts, found), masses, delta).low).low
+    return _root(_quantile(_errors(counts, found), masses, delta).low).low - counts.noise
 
 
 def _has_every_symbol(block: Block) -> bool:
@@ -130,11 +125,8 @@ def _from_count(counts: Counts, symbol: int, delta: Number) -> Interval:
     index, block = counts.words.index((symbol,)), counts.block
     counted = counts.matrices[symbol]
     others = counts.matrices.sum(axis=0) - counted
-    if counts.length <= _LONGEST_COUNT:
-        gaps = abs(like(delta, np.arange(counts.length + 1)) - counts.means[index])
-        gap = _quantile(around(gaps), _law_of_count(counts, counted, others), delta)
-    else:
-        gap = around(_gap_by_transform(counts, index, counted, others, delta))
+    gaps = abs(like(delta, np.arange(counts.length + 1)) - counts.means[index])
+    gap = _quantile(around(gaps), _law_of_count(counts, counted, others), delta)
     # If one symbol's frequency is off by D, the k − 1 others in its row are off by −D together.
     square = like(delta, block.symbols) / (block.symbols - 1)
     factor = _root(square if _has_every_symbol(block) else like(delta, 1))
@@ -151,48 +143,3 @@ def _law_of_count(counts: Counts, counted: Array, others: Array) -> Array:
         states[:seen] = states[:seen] @ others
         states[1 : seen + 1] += more
     return states.sum(axis=1)
-
-
-def _gap_by_transform(
-    counts: Counts, index: int, counted: Array, others: Array, delta: Number
-) -> Number:
-    """An r with P(|X| > r) > δ, for X = N − E N, from X's characteristic function.
-
-    Let the angle Y be ωX plus independent noise whose density is a cosine polynomial of degree J.
-    Then J frequencies give the law of Y exactly, and with ε = P(|noise| > c − ωr),
-    P(|Y| > c) ≤ P(|X| > r) + P(|X| ≤ r)·ε.
-    """
-    rigorous = is_rigorous(counted)
-    degree = _MORE_FREQUENCIES if rigorous and len(counted) <= _FEW_STATES else _FREQUENCIES
-    spread = math.sqrt(max(float(counts.variances[index]), 1))
-    tail = math.sqrt(-2 * math.log(max(float(delta), _FLOAT_NOISE)))
-    # ω = π/reach. Any reach is sound; this one is a little beyond the expected quantile.
-    reach = math.ceil(min(counts.length, spread * (1.5 + tail)))
-    pi, imaginary = (arb.pi(), acb(0, 1)) if rigorous else (math.pi, 1j)
-    angles = like(counted, np.arange(degree + 1)) * pi / reach * imaginary
-    steps = balls(others) + np.exp(angles)[:, None, None] * balls(counted)
-    moments = after_steps(balls(counts.initial)[None], steps, counts.length).sum(axis=(1, 2))
-    cosines = np.array([z.real for z in moments * np.exp(-angles * balls(counts.means[index]))])
-    table = _tail_coefficients(degree, rigorous)
-    tails = table @ cosines - (0 if rigorous else _FLOAT_NOISE)
-    noises = table[:_WIDEST_NOISE].sum(axis=1)
-    cuts, widths = np.nonzero(tails[:, None] > delta + (1 - delta) * noises)
-    return like(delta, reach * (cuts - widths).max(initial=0)) / degree
-
-
-@cache
-def _tail_coefficients(degree: int, rigorous: bool) -> Array:
-    """Row i turns E cos jωX, for j = 0 … J, into P(|Y| > iπ/J).
-
-    The noise has the density |Σ w_k·e^{ikx}|², scaled, for a smooth window w.
-    """
-    kind, pi = (object, arb.pi()) if rigorous else (float, math.pi)
-    places = np.arange(degree + 1)
-    whole = places.astype(kind)
-    window = ((whole + 1) * (degree + 1 - whole)) ** 2
-    overlaps = np.array([window[j:] @ window[: len(window) - j] for j in places], kind)
-    sines = np.sin(np.arange(2 * degree).astype(kind) * pi / degree)
-    table = sines[np.outer(places, places) % (2 * degree)]
-    table[:, 1:] *= -2 * overlaps[1:] / (pi * overlaps[0] * whole[1:])
-    table[:, 0] = like(table, degree - places) / degree
-    return table
