@@ -3,6 +3,7 @@
 import numpy as np
 
 from verified_spectral import load, simulate
+from verified_spectral.numerics.samplers import sampler
 
 START = [0.8, 0.1, 0.1]
 MOVES = np.array([[0.9, 0.07, 0.03], [0.1, 0.8, 0.1], [0, 0.15, 0.85]])
@@ -85,6 +86,12 @@ def short_runs(length, seed):
     return np.repeat(np.arange(length) % 2, runs)[:length]
 
 
+def restarting(length, seed):
+    """It forgets its state between chunks of 1,000."""
+    runs = sampler(hmm3()).sample
+    return np.concatenate([runs(1_000, 10**6 * seed + k) for k in range(length // 1_000)])
+
+
 # The model, the faulty source, and a length at which it is caught.
 FAULTS = {
     "200 forbidden steps in 100,000": (lambda: MOVES, forbidden_steps, 100_000),
@@ -99,4 +106,5 @@ FAULTS = {
     "a coin that follows a parity": (lambda: "coin", parity, 10_000),
     "a coin with no run above 9": (lambda: "coin", short_runs, 50_000),
     "200 wrong rolls among 200,000": (lambda: "casino", burst, 200_000),
+    "hmm3 restarted every 1,000 symbols": (hmm3, restarting, 200_000),
 }

@@ -14,6 +14,7 @@ from verified_spectral import Automaton, Basis, InputError, audit, learn, load, 
 from verified_spectral.auditing.eprocess import counting, process, tables
 from verified_spectral.auditing.eprocess.forecasts import forecaster
 from verified_spectral.auditing.eprocess.process import EProcess
+from verified_spectral.auditing.eprocess.start_law import StartLaw
 from verified_spectral.core.weighted import model_of
 from verified_spectral.scenarios import scenario_of
 
@@ -49,10 +50,8 @@ def starts(model):
 def value(model, *sequences, burn_in):
     # Windows of 2 steps bring the late bets into so short a word.
     bets = EProcess(model, math.inf, window=2)
-    for index, word in enumerate(sequences):
+    for word in sequences:
         bets.add_sequence([np.array(word)], burn_in=burn_in)
-        if index and word == sequences[index - 1]:
-            bets.add_repetition("")
     return math.exp(bets.log_value())
 
 
@@ -154,6 +153,29 @@ def test_the_mean_is_at_most_one_over_runs_from_different_starts():
     values = {runs: value(model, *runs, burn_in=1) for runs in product(laws[0], repeat=2)}
     for first, second in product(laws, repeat=2):
         assert sum(first[a] * second[b] * found for (a, b), found in values.items()) <= 1
+
+
+@pytest.mark.parametrize("kind", ["hidden", "reducible"])
+def test_the_mean_is_at_most_one_over_runs_from_any_one_law(kind):
+    """Three runs, in batches of one and two."""
+    model, values = KINDS[kind](), {}
+    for runs in product(product(range(2), repeat=2), repeat=3):
+        bets = EProcess(model, math.inf, window=2)
+        bets.add_sequences(map(np.array, runs), batch=1)
+        values[runs] = math.exp(bets.log_value())
+    for share in (0, 0.1, 0.5, 0.9, 1):
+        chances = law(model, np.array([share, 1 - share]), 2)
+        assert sum(math.prod(map(chances.get, runs)) * e for runs, e in values.items()) <= 1
+
+
+def test_the_cost_of_a_start_law_is_the_best_one_s_gain():
+    model = load("sticky")
+    runs = [simulate(model, 9, seed=seed)[3:] for seed in range(12)]
+    start_law = StartLaw(forecaster(model))
+    each = np.array([[law(model, x, 6)[tuple(run)] for x in starts(model)] for run in runs])
+    shares = np.linspace(0, 1, 1_001)
+    gains = np.log(each @ [shares, 1 - shares]).sum(axis=0) - np.log(each @ start_law.guess).sum()
+    assert 0.2 < gains.max() <= start_law.cost(runs) <= gains.max() + 0.11
 
 
 def test_the_mean_is_at_most_one_for_repaired_predictions():

@@ -130,6 +130,29 @@ def test_separate_trajectories_of_a_model_that_never_stops():
     assert first_fault(audit(faults.MOVES, data=pieces))["place"] == "sequence 5, position 40"
 
 
+def left_to_right(stay):
+    return faults.hmm3([1, 0, 0], [[0.9, 0.1, 0], [0, stay, 1 - stay], [0, 0, 1]])
+
+
+def test_many_short_sequences_show_a_fault_though_their_start_is_unknown():
+    def verdict(source, copies=1):
+        draw = drawing(source)
+        data = [draw(30, seed) for seed in range(600 // copies)] * copies
+        return audit(faults.hmm3(), data=data, tests="eprocess", delta=0.001).verdict
+
+    moves = np.vstack([[0.8, 0.17, 0.03], faults.MOVES[1:]])
+    assert verdict(faults.hmm3(start=[0, 0.3, 0.7])) == "passed"
+    assert verdict(faults.hmm3(moves=moves)) == "violated"
+    assert verdict(faults.hmm3(), copies=2) == "violated"
+
+
+def test_starts_that_cost_too_much_are_no_pass():
+    draw = drawing(load("clock"))
+    data = [draw(20, seed) for seed in range(100)]
+    assert "--from-start" in audit_sentence(audit("clock", data=data, tests="eprocess"))
+    assert audit("clock", data=data, tests="eprocess", from_start=True).verdict == "passed"
+
+
 def test_a_log_needs_no_states():
     environment, policy = pairs.case()
     for source, verdict in ((policy, "passed"), (None, "violated")):
@@ -178,6 +201,18 @@ def test_a_sampler_that_ignores_its_seed_fails(length):
     result = audit("casino", sampler=lambda n, _: simulate("casino", n, seed=0), length=length)
     assert (result.verdict, result.runs) == ("violated", 2)
     assert "ignores its seed" in audit_sentence(result)
+
+
+def test_short_runs_show_the_last_symbol_and_the_states_that_are_left():
+    def verdict(draw):
+        return audit(
+            left_to_right(0.9), sampler=draw, length=600, tests="eprocess", runs=20
+        ).verdict
+
+    right = drawing(left_to_right(0.9))
+    assert verdict(right) == "passed"
+    assert verdict(drawing(left_to_right(0.7))) == "violated"
+    assert verdict(lambda n, seed: np.append(right(n - 1, seed), 2)) == "violated"
 
 
 def test_a_right_sampler_that_cannot_be_repeated_gets_a_notice():

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+import numpy as np
 from flint import fmpq
 
 from verified_spectral.api.certificate import findings_of
 from verified_spectral.api.findings import all_vacuous
 from verified_spectral.auditing import samplers, verdicts
 from verified_spectral.auditing.binomial import LEVEL
-from verified_spectral.auditing.eprocess.process import EProcess
+from verified_spectral.auditing.eprocess.process import FIRST_BATCH, EProcess, Weakness
 from verified_spectral.auditing.result import (
     Audit,
     Fault,
@@ -28,9 +29,6 @@ from verified_spectral.core.weighted import origin_of
 from verified_spectral.numerics.forward import log_of
 from verified_spectral.numerics.trajectories import reporting
 from verified_spectral.scenarios import Data
-
-# A notice is given if unknown starts cost the evidence more than this, in nats.
-_COSTLY_STARTS = 25
 
 
 def perform(setup: Setup) -> Audit:
@@ -134,10 +132,13 @@ def _audit_data(setup: Setup, data: Data) -> Audit:
     process = _process(setup, level)
     if isinstance(process, str):
         return _joined(audit, Test(EPROCESS, "undecided", 0.0), process)
-    for chunks in data.sequences():
-        burn_in = 1 if setup.any_start else None
-        process.add_sequence(reporting(chunks, setup.request.advance), burn_in=burn_in)
-    audit = _with_evidence(setup, audit, process, level, data.place)
+    sequences = (reporting(chunks, setup.request.advance) for chunks in data.sequences())
+    if setup.any_start and (data.strings or 0) > FIRST_BATCH:
+        process.add_sequences(np.concatenate([*chunks] or [[]]) for chunks in sequences)
+    else:
+        for chunks in sequences:
+            process.add_sequence(chunks, burn_in=1 if setup.any_start else None)
+    audit = _with_evidence(setup, audit, process, level, data.place, process.weakness())
     # A step that the model or its policy rules out is a violation, and any other misfit an error.
     if refusal and faulty and audit.verdict != "violated":
         raise refusal
@@ -157,11 +158,12 @@ def _audit_sampler(setup: Setup) -> Audit:
 
     test = samplers.SamplerTest(process, runner, from_start=request.from_start)
     draw = samplers.Draw(scenario, basis, scenario.sample_size(setup.length, basis), trial)
-    test.read(draw, 0, runs)
+    test.read(draw, runs)
     made, subject = test.runs, f"{counted(test.runs, 'run')} of {counted(draw.size, 'symbol')}"
-    if request.from_start:
-        test.read(samplers.Draw(scenario, basis, samplers.SHORT_LENGTH), runs, samplers.SHORT_RUNS)
-        subject += f", and {test.runs - made:,} of {samplers.SHORT_LENGTH}" * (test.runs > made)
+    # The long runs were judged before the short ones had cost anything.
+    weakness = process.weakness()
+    test.read_short(draw, runs)
+    subject += f", and {test.runs - made:,} short ones" * (test.runs > made)
     audit = _untested(setup, findings_of(setup.certificate).reason or "No certified radius holds.")
     if trial:
         audit = _judge_runs(setup, trial, test.outcomes, level)
@@ -172,7 +174,7 @@ def _audit_sampler(setup: Setup) -> Audit:
             "tested all the same, but this audit cannot be repeated.",
         )
     audit = with_details(audit, subject=subject, runs=made)
-    return _with_evidence(setup, audit, process, level, test.place)
+    return _with_evidence(setup, audit, process, level, test.place, weakness)
 
 
 def _process(setup: Setup, level: fmpq) -> EProcess | str:
@@ -184,28 +186,32 @@ def _process(setup: Setup, level: fmpq) -> EProcess | str:
 
 
 def _with_evidence(
-    setup: Setup, audit: Audit, process: EProcess, level: fmpq, place: Callable[[int, int], str]
+    setup: Setup,
+    audit: Audit,
+    process: EProcess,
+    level: fmpq,
+    place: Callable[[int, int], str],
+    weakness: Weakness | None,
 ) -> Audit:
     evidence = process.evidence()
     faults = tuple(
         Fault(f.kind, f.event, place(f.first, f.last), f.observed, f.expected)
         for f in evidence.findings
     )
+    if setup.request.sampler is not None:
+        event = "the sampler ignores its seed, or part of it: a run equals an earlier one"
+        faults = tuple(replace(f, event=event) if f.kind == "repetition" else f for f in faults)
     audit = with_details(audit, faults=faults, evidence=evidence)
     if origin_of(setup.scenario.model).learned and setup.any_start:
         audit = with_notices(
             audit,
             "Learned predictions are tested as `score` repairs them, from the model's own start.",
         )
-    if evidence.alarm is None and evidence.start_cost > _COSTLY_STARTS:
-        audit = with_notices(
-            audit,
-            f"Allowing for unknown starts cost {evidence.start_cost:,.0f} nats of evidence, which "
-            "can hide a fault. Longer sequences cost less, and --from-start nothing.",
-        )
-    verdict = "violated" if evidence.alarm else "passed" if process.could_alarm else "undecided"
-    test = Test(EPROCESS, verdict, directed_float(level, True) or 0.0)
-    return _joined(audit, test, "The data are too short for any bet to win.")
+    reason, is_empty = weakness or ("", False)
+    verdict = "violated" if evidence.alarm else "undecided" if is_empty else "passed"
+    if reason and verdict == "passed":
+        audit = with_notices(audit, reason)
+    return _joined(audit, Test(EPROCESS, verdict, directed_float(level, True) or 0.0), reason)
 
 
 def _joined(audit: Audit, test: Test, reason: str) -> Audit:

@@ -1,6 +1,5 @@
 """A user's sampler under the e-process: the evidence adds up over runs, in their order."""
 
-import hashlib
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -17,8 +16,11 @@ from verified_spectral.numerics.trajectories import in_chunks
 from verified_spectral.scenarios import Scenario
 from verified_spectral.scenarios.trajectory import users_seed
 
-# The start shows only in a run's first symbols, so it is tested on many short runs.
-SHORT_RUNS, SHORT_LENGTH = 2_000, 8
+# Long runs hardly show how a run begins and ends, nor the states that it soon leaves for good.
+# Each length of short runs, and how many of them there are for each long one, up to 20 long ones.
+_SHORT_RUNS, _MOST_LONG_RUNS = {8: 20, 64: 5, 512: 1}, 20
+# The shortest runs that test the start law.
+_START_RUNS = 2_000
 # The symbols of the runs that wait to be read.
 _MOST_WAITING = 10**8
 _LONGEST_BURN_IN = 2_000
@@ -58,49 +60,57 @@ class SamplerTest:
         self._process, self._runner, self._from_start = process, runner, from_start
         self.outcomes: list[Outcome] = []
         self._seeds: set[int] = set()
-        # The symbols read before each run, and after the last.
-        self._ends, self._digests = [0], [b""]
+        self._first_run: Run | None = None
+        self._drawn = 0
 
     @property
     def runs(self) -> int:
-        return len(self._ends) - 1
+        return len(self._process.ends) - 1
 
-    def read(self, draw: Draw, first: int, count: int) -> None:
-        """Reads `count` runs, from the number `first`, or stops when the evidence is decisive."""
+    def read(self, draw: Draw, count: int) -> None:
+        burn_in = None if self._from_start else min(1 + draw.size // 4, _LONGEST_BURN_IN)
+        for symbols in self._runs(draw, count):
+            self._process.add_sequence(in_chunks(symbols), burn_in=burn_in)
+
+    def read_short(self, long: Draw, long_runs: int) -> None:
         process = self._process
-        for run in self._runs(draw, first, first + count):
-            self.outcomes += filter(None, [run.outcome])
-            # Two of a million seeds will be equal, and then so are their runs.
-            if run.seed in self._seeds:
-                continue
-            self._seeds.add(run.seed)
-            burn_in = None if self._from_start else min(1 + draw.size // 4, _LONGEST_BURN_IN)
-            process.add_sequence(in_chunks(run.symbols), burn_in=burn_in)
-            self._digests.append(hashlib.sha256(run.symbols.data).digest())
-            if self._digests[-1] == self._digests[-2]:
-                process.add_repetition("the sampler ignores its seed: a run equals the one before")
-            self._ends.append(process.steps)
-            if process.alarm is not None:
-                return
+        counts = {size: n * min(long_runs, _MOST_LONG_RUNS) for size, n in _SHORT_RUNS.items()}
+        if self._from_start:
+            counts[min(counts)] = _START_RUNS
+        for size, count in counts.items():
+            draw = Draw(long.scenario, long.basis, min(size, long.size))
+            if self._from_start:
+                self.read(draw, count)
+            elif process.has_cheap_starts:
+                process.add_sequences(self._runs(draw, count))
 
-    def _runs(self, draw: Draw, first: int, last: int) -> Iterator[Run]:
-        """In growing batches, so that few runs are wasted and few wait in memory."""
-        done = first
-        while done < last and self._process.alarm is None:
+    def _runs(self, draw: Draw, count: int) -> Iterator[NDArray[Any]]:
+        """Until the alarm; in growing batches, so that few are wasted and few wait in memory."""
+        first, last = self._drawn, self._drawn + count
+        while (done := self._drawn) < last and self._process.alarm is None:
             batch = min(1 + (done - first) // 2, max(2, _MOST_WAITING // draw.size), last - done)
-            yield from self._runner(draw, done, done + batch)
-            done += batch
+            self._drawn += batch
+            for run in self._runner(draw, done, done + batch):
+                if self._process.alarm is not None:
+                    return
+                self.outcomes += filter(None, [run.outcome])
+                self._first_run = self._first_run or run
+                # Two of a million seeds will be equal, and then so are their runs.
+                if run.seed not in self._seeds:
+                    self._seeds.add(run.seed)
+                    yield run.symbols
 
     def is_reproducible(self, draw: Draw) -> bool:
         """Whether the first seed gives the first run again."""
         [again] = self._runner(draw, 0, 1)
-        return hashlib.sha256(again.symbols.data).digest() == self._digests[1]
+        return self._first_run is None or np.array_equal(again.symbols, self._first_run.symbols)
 
     def place(self, first: int, last: int) -> str:
-        start, end = (bisect_left(self._ends, step) for step in (first, last))
+        ends = self._process.ends
+        start, end = (bisect_left(ends, step) for step in (first, last))
         if start < end:
             return f"runs {start:,} to {end:,}"
-        first, last = (step - self._ends[end - 1] for step in (first, last))
+        first, last = (step - ends[end - 1] for step in (first, last))
         return f"run {end:,}, " + (
             f"position {last:,}" if first == last else f"positions {first:,} to {last:,}"
         )

@@ -17,6 +17,8 @@ MOST_GROUPS = 32
 # Counts up to 8 have a row each, and then each doubling has two.
 COUNT_EDGES = np.array([*range(1, 8), *(k << j for j in range(2, 22) for k in (2, 3))])
 RUN_ROWS, COPY_ROWS, CHANCE_CELLS = 24, 14, 64
+# Code that works in chunks goes wrong at the first or the last symbol of one.
+PERIODS = np.array(sorted([4**k for k in range(1, 9)] + [10**k for k in range(1, 5)]))
 _PROBES = 8
 # Copies are looked for among this many symbols, by a hash of `_HASHED` in a row.
 HISTORY, HASH_BITS, _HASHED = 1 << 22, 20, 32
@@ -33,6 +35,7 @@ class Offsets(NamedTuple):
     context: IndexArray
     lag: IndexArray
     repeat: IndexArray
+    seam: IndexArray
     run: int
     position: int
     chance: int
@@ -134,6 +137,30 @@ def count_groups(
         came = np.uint64(history[step & mask] & fold)
         for table in range(count):
             n[rows[table] + came] += 1
+
+
+@compiled
+def count_seams(
+    at: Offsets,
+    start: int,
+    position: int,
+    history: NDArray[np.int32],
+    forecast: Forecast,
+    n: FloatArray,
+    e: FloatArray,
+) -> None:
+    """A row for each side of a seam and each previous symbol. `position` counts in the sequence."""
+    firsts, predicted, chances, taken = forecast
+    mask, fold, groups = HISTORY - 1, MOST_GROUPS - 1, at.groups
+    for table, first in enumerate(at.seam):
+        period = PERIODS[table]
+        for side in range(2):
+            for index in range(-(position + side) % period, len(taken), period):
+                step = start + index
+                row = first + (side * groups + (history[(step - 1) & mask] & fold)) * groups
+                n[row + (history[step & mask] & fold)] += 1
+                for entry in range(firsts[index], firsts[index + 1]):
+                    e[row + (predicted[entry] & fold)] += chances[entry]
 
 
 @compiled

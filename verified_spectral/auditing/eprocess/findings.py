@@ -92,6 +92,13 @@ def _event(counts: Counts, layout: Layout, row: int, column: int, alphabet: Sequ
             return f"{group(column)} comes {layout.reach} places after {group(row)}"
         case "repeat":
             return f"a symbol repeats the one {counted(layout.reach, 'place')} before it"
+        case "seam":
+            last, previous = divmod(row, counts.groups)
+            places = (k * layout.reach + 1 - last for k in (1, 2))
+            return (
+                f"{group(column)} comes after {group(previous)} at the places "
+                f"{' and '.join(f'{place:,}' for place in places)} and so on"
+            )
         case "run":
             symbol, index = divmod(row, counting.RUN_ROWS)
             return (

@@ -108,22 +108,25 @@ class ChainForecaster(Forecaster):
             np.append(firsts, len(sources)),
             np.add.reduceat(chances, firsts),
         )
-        self._initial = np.maximum(
+        self.initial = np.maximum(
             float_vector(edges.initial), [LEAST * (w > 0) for w in edges.initial]
         )
         # The edges again, in order of symbol.
-        self.by_symbol = np.argsort(symbols, kind="stable")
-        self.symbol_firsts = np.searchsorted(symbols[self.by_symbol], np.arange(size + 1))
+        self.by_symbol = order = np.argsort(symbols, kind="stable")
+        firsts = np.searchsorted(symbols[order], np.arange(size + 1))
+        self.edges_by_symbol = firsts, sources[order], targets[order], chances[order]
+        # As in a Markov chain, where an unknown start costs nothing.
+        self.symbol_shows_state = len(np.unique(symbols * states + targets)) == len(
+            np.unique(symbols)
+        )
         self._entries = np.empty(_MOST_ENTRIES + size, np.int64), np.empty(_MOST_ENTRIES + size)
         self._scratch = np.zeros(states), np.full(size, -1), np.empty((2, states), dtype=np.int64)
-        self.belief = self._initial.copy()
+        self.belief = self.initial.copy()
 
     def begin(self, head: IndexArray | None) -> tuple[int, bool]:
-        used, bound = 0, self._initial
+        used, bound = 0, self.initial
         if head is not None:
-            chain, order = self.chain, self.by_symbol
-            edges = chain.sources, chain.targets, chain.probabilities, order, self.symbol_firsts
-            used, bound = start_bound(*edges, len(bound), head, LEAST)
+            used, bound = start_bound(*self.edges_by_symbol, len(bound), head, LEAST)
         if not bound.any():
             return used, False
         self.belief = bound / bound.sum()

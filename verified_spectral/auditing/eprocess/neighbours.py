@@ -51,8 +51,7 @@ class Neighbours:
         sizes = next((s for s in _SIZES if len(s) * len(changes) <= most), ())
         self._bets = [(change, s * sign) for change in changes for s in sizes for sign in (1, -1)]
         self._forecaster, self._count = forecaster, len(self._bets)
-        order = forecaster.by_symbol
-        self._edges = forecaster.symbol_firsts, chain.sources[order], chain.targets[order]
+        order, self._edges = forecaster.by_symbol, forecaster.edges_by_symbol[:3]
         weights = [_changed(chain, *bet)[order] for bet in self._bets]
         self._weights = np.ascontiguousarray(np.transpose(weights))
         self._shares = np.zeros((2, states, len(self._bets)))

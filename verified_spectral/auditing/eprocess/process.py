@@ -1,8 +1,12 @@
 """The e-process: a weighted sum of all the bets, which takes data in pieces of any size."""
 
+import hashlib
 import math
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,6 +19,8 @@ from verified_spectral.auditing.eprocess.findings import (
 )
 from verified_spectral.auditing.eprocess.forecasts import RECENT, ChainForecaster, forecaster
 from verified_spectral.auditing.eprocess.neighbours import Neighbours
+from verified_spectral.auditing.eprocess.start_law import StartLaw
+from verified_spectral.auditing.eprocess.starts import MOST_FOLLOWED
 from verified_spectral.core.matrices import FloatArray
 from verified_spectral.core.weighted import Weighted, origin_of
 from verified_spectral.numerics.trajectories import IndexArray
@@ -31,6 +37,12 @@ _RARE = 1e-4
 _MOST_FINDINGS = 4
 # Finding which bet is right costs up to about this many nats, even on plainly wrong data.
 _LEAST_ROOM = 50
+# Unknown starts are worth a notice past this many nats.
+_COSTLY_STARTS = 25
+# Past this many in all, and this many a symbol, they could hide even a gross fault.
+_RUINOUS_STARTS, _RUINOUS_RATE = 100, 0.01
+# Sequences with one start law are read in batches, which double from the first size to the second.
+FIRST_BATCH, _LARGEST_BATCH = 16, 1 << 14
 
 
 @dataclass(frozen=True)
@@ -45,13 +57,18 @@ class Evidence:
     peak: float
     # The strongest first. There are none without an alarm.
     findings: tuple[Finding, ...]
-    start_cost: float
     # What was bet on, in words.
     scope: str
 
     @property
     def steps(self) -> int:
         return self.curve[-1][0]
+
+
+class Weakness(NamedTuple):
+    reason: str
+    # Whether a pass would mean nothing.
+    is_empty: bool
 
 
 @dataclass
@@ -83,9 +100,14 @@ class EProcess:
         self._model, self._threshold, self._block = model, threshold, window
         self._forecaster = forecaster(model)
         self._counts = counts = tables.Counts(len(model.alphabet), end_index(model))
-        self._neighbours = None
-        if isinstance(self._forecaster, ChainForecaster):
-            self._neighbours = Neighbours(self._forecaster) or None
+        self._neighbours, self._start_law = None, None
+        # Whether `add_sequences` loses little by not knowing the start.
+        self.has_cheap_starts = False
+        if isinstance(chain := self._forecaster, ChainForecaster):
+            self._neighbours = Neighbours(chain) or None
+            if model.states <= MOST_FOLLOWED and not chain.symbol_shows_state:
+                self._start_law = StartLaw(chain)
+            self.has_cheap_starts = chain.symbol_shows_state or self._start_law is not None
         self._windows = []
         for length in (window << 2 * level for level in range(_WINDOW_LENGTHS)):
             cells = max(length, _SHORTEST_WINDOW) // _STEPS_A_CELL
@@ -97,7 +119,12 @@ class EProcess:
         # Logarithms of weighted sums: of the bets that have ended, and of the neighbours.
         self._ended = self._of_neighbours = -math.inf
         self._recent = np.empty(0, dtype=np.int64)
-        self._sequences, self._log_likelihood = 0, 0.0
+        # The symbols read before each sequence, and after the last.
+        self.ends = [0]
+        self._digests: Counter[bytes] = Counter()
+        self._log_likelihood = 0.0
+        # Within a batch, the cost of its start law is known only for the batch as a whole.
+        self._in_batch = False
         self._curve: list[tuple[int, float]] = []
         self._winners: dict[object, _Winner] = {}
         self._peak = -math.inf
@@ -109,27 +136,65 @@ class EProcess:
         With `burn_in` None it starts as the model does. Otherwise it may start in any state, and
         up to that many symbols, at least 1, serve only to narrow that state down.
         """
-        self._sequences, self._log_likelihood = self._sequences + 1, 0.0
+        digest, self._log_likelihood = hashlib.sha256(), 0.0
         for number, chunk in enumerate(filter(len, chunks)):
             if self._ended == math.inf:
-                return
+                break
+            digest.update(np.ascontiguousarray(chunk, dtype=np.int32).data)
             done = 0 if number else self._begin(chunk[:burn_in] if burn_in else None)
             while done < len(chunk) and self._ended < math.inf:
                 room = min(self._block - self._bets % self._block, self._checkpoint - self._bets)
                 done += self._add(np.array(chunk[done : done + room], dtype=np.int64))
+        self._bet_on_repetition(digest.digest())
+        self.ends.append(self.steps)
 
-    @property
-    def could_alarm(self) -> bool:
-        """Whether the data were long enough for the bets to have won much."""
-        most = self._bets * math.log(len(self._model.alphabet)) - self._forecaster.start_cost
-        return most >= self._threshold + _LEAST_ROOM
+    def add_sequences(self, sequences: Iterable[IndexArray], batch: int = FIRST_BATCH) -> None:
+        """Reads independent sequences whose starts are drawn from one law, which may be any."""
+        forecaster, law, sequences = self._forecaster, self._start_law, iter(sequences)
+        if law is None or not isinstance(forecaster, ChainForecaster):
+            for sequence in sequences:
+                self.add_sequence([sequence], burn_in=1)
+            return
+        own = forecaster.initial
+        while some := [np.array(s, dtype=np.int64) for s in islice(sequences, batch)]:
+            forecaster.initial, self._in_batch = law.guess, True
+            for sequence in some:
+                self.add_sequence([sequence], burn_in=None)
+            forecaster.initial, self._in_batch = own, False
+            forecaster.start_cost += law.cost(some)
+            self.log_value()
+            batch = min(2 * batch, _LARGEST_BATCH)
 
-    def add_repetition(self, event: str) -> None:
-        """The sequence just read equals the one before it, as was bet."""
-        log_value = math.log(_SINGLE / 2) + log_weight(self._sequences) - self._log_likelihood
-        chance = math.exp(self._log_likelihood)
-        self._end_bet(log_value, Finding("repetition", event, 1, chance, self.steps, self.steps))
-        self.log_value()
+    def weakness(self) -> Weakness | None:
+        """Why it says little that there has been no alarm so far."""
+        cost = self._forecaster.start_cost
+        most = self._bets * math.log(len(self._model.alphabet))
+        if most - min(cost, _RUINOUS_STARTS) < self._threshold + _LEAST_ROOM:
+            return Weakness("The data are too short for any bet to win.", is_empty=True)
+        if cost <= _COSTLY_STARTS:
+            return None
+        return Weakness(
+            f"Allowing for unknown starts cost {cost:,.0f} nats of evidence, which can hide a "
+            "fault. Longer sequences cost less, and --from-start nothing.",
+            is_empty=cost > max(_RUINOUS_STARTS, _RUINOUS_RATE * self._bets),
+        )
+
+    def _bet_on_repetition(self, digest: bytes) -> None:
+        """Each sequence has a bet of its own, that it equals an earlier one chosen at random."""
+        earlier = len(self.ends) - 1
+        if (equal := self._digests[digest]) and self.ends[-1] < self.steps:
+            stake = math.log(_SINGLE / 2 * equal / earlier) + log_weight(earlier)
+            event, chance = "a sequence equals an earlier one", math.exp(self._log_likelihood)
+            finding = Finding("repetition", event, 1, chance, self.steps, self.steps)
+            self._end_bet(stake - self._log_likelihood, finding)
+            self._look_if_decisive()
+        self._digests[digest] += 1
+
+    def _look_if_decisive(self) -> None:
+        """Leaving out some bets gives a lower bound, which is cheap enough to check often."""
+        partial = np.logaddexp(self._ended, self._of_neighbours) - self._forecaster.start_cost
+        if partial >= self._threshold and self.alarm is None and not self._in_batch:
+            self.log_value()
 
     def _begin(self, head: IndexArray | None) -> int:
         head = None if head is None else np.array(head, dtype=np.int64)
@@ -165,16 +230,13 @@ class EProcess:
             self._ended = np.logaddexp(self._ended, self._late_value(window))
             window.before, window.begun = self._counts.totals(window.tables), self.steps
             window.number += 1
-        # Leaving out some bets gives a lower bound, which is cheap enough to check often.
-        partial = np.logaddexp(self._ended, self._of_neighbours) - self._forecaster.start_cost
         if self._bets == self._checkpoint:
             self.log_value()
             if self._neighbours:
                 self._neighbours.drop_losers()
             costly = min(self._bets, 2 * int(self._counts.firsts[-1]))
             self._checkpoint += max(self._bets // 8, costly)
-        elif partial >= self._threshold and self.alarm is None:
-            self.log_value()
+        self._look_if_decisive()
         return len(taken)
 
     def _impossible(self) -> None:
@@ -238,6 +300,8 @@ class EProcess:
             self._winners["neighbour"] = _Winner(self._of_neighbours, finding)
         parts = [whole, self._ended, self._of_neighbours, *map(self._late_value, self._windows)]
         value = float(np.logaddexp.reduce(parts)) - self._forecaster.start_cost
+        if self._in_batch and value < math.inf:
+            return value
         if self._curve and self._curve[-1][0] == self.steps:
             self._curve.pop()
         self._curve.append((self.steps, value))
@@ -264,7 +328,7 @@ class EProcess:
         scope = (
             f"that each step is possible; each symbol's rate after contexts of up to {longest} "
             f"symbols, at lags up to {counting.LAGS}, after runs and by its predicted probability; "
-            "copied stretches; faults that begin late"
+            "copied stretches; the seams of chunks; faults that begin late"
         ) + (f"; {len(self._neighbours):,} nearby models" if self._neighbours else "")
         return Evidence(
             self._threshold,
@@ -272,6 +336,5 @@ class EProcess:
             self.alarm,
             self._peak,
             tuple(winner.finding for winner in strong),
-            self._forecaster.start_cost,
             scope,
         )

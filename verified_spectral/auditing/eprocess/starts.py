@@ -13,7 +13,7 @@ from verified_spectral.core.matrices import FloatArray
 from verified_spectral.numerics.trajectories import IndexArray
 
 # With more states than this, the starts are not followed one by one.
-_MOST_FOLLOWED = 256
+MOST_FOLLOWED = 256
 # The starts are followed until the bound's sum is within this of 1.
 _FORGOTTEN = 1e-3
 _MOST_SIGNED_STATES = 64
@@ -21,11 +21,10 @@ _MOST_SIGNED_STATES = 64
 
 @compiled
 def start_bound(
+    firsts: IndexArray,
     sources: IndexArray,
     targets: IndexArray,
     probabilities: FloatArray,
-    by_symbol: IndexArray,
-    firsts: IndexArray,
     states: int,
     symbols: IndexArray,
     least: float,
@@ -35,15 +34,15 @@ def start_bound(
     Returns how many it read. The bound is zero if no start allows them.
     """
     bound = np.zeros(states)
-    if states > _MOST_FOLLOWED:
-        for edge in by_symbol[firsts[symbols[0]] : firsts[symbols[0] + 1]]:
+    if states > MOST_FOLLOWED:
+        for edge in range(firsts[symbols[0]], firsts[symbols[0] + 1]):
             bound[targets[edge]] = 1.0
         return 1, bound
     # Column i is the law of the state, for the start i.
     laws = np.eye(states)
     for step, symbol in enumerate(symbols):
         following = np.zeros((states, states))
-        for edge in by_symbol[firsts[symbol] : firsts[symbol + 1]]:
+        for edge in range(firsts[symbol], firsts[symbol + 1]):
             for start in range(states):
                 following[targets[edge], start] += laws[sources[edge], start] * probabilities[edge]
         masses = following.sum(axis=0)

@@ -21,12 +21,15 @@ from verified_spectral.numerics.trajectories import IndexArray
 SHAPES: FloatArray = np.array([8.0**k for k in range(8)])
 _MOST_CONTEXT_CELLS, _MOST_PAIRS = 1_024, 1 << 18
 
-Kind = Literal["context", "lag", "repeat", "run", "position", "chance", "copy", "symbol", "pair"]
+Kind = Literal[
+    "context", "lag", "repeat", "seam", "run", "position", "chance", "copy", "symbol", "pair"
+]
 # Each kind's share of the bets.
 _SHARES: dict[Kind, int] = {
     "context": 8,
     "lag": 4,
     "repeat": 3,
+    "seam": 1,
     "run": 1,
     "position": 1,
     "chance": 2,
@@ -34,12 +37,13 @@ _SHARES: dict[Kind, int] = {
     "symbol": 2,
     "pair": 4,
 }
+_DECAYS: dict[Kind, float] = {"context": 2.0, "seam": 0.0}
 
 
 @dataclass(frozen=True)
 class Layout:
     kind: Kind
-    # The length of the context, or the lag.
+    # The length of the context, the lag, or the period.
     reach: int
     rows: int
     width: int
@@ -52,28 +56,26 @@ class Counts:
         """`size` is the alphabet's, and `end` is the symbol that ends a string, or −1."""
         self.size, self.groups, self._end = size, min(size, counting.MOST_GROUPS), end
         self.layouts = sorted(
-            _layouts(size, self.groups), key=lambda table: table.rows * table.width
+            _layouts(size, self.groups, end), key=lambda table: table.rows * table.width
         )
         self.firsts = np.cumsum([0, *(table.rows * table.width for table in self.layouts)])
         kinds = [table.kind for table in self.layouts]
         # Faults are likelier to show at a short reach.
         shares = np.array(
-            [
-                1 / (1 + table.reach) ** (2 if table.kind == "context" else 0.5)
-                for table in self.layouts
-            ]
+            [(1 + table.reach) ** -_DECAYS.get(table.kind, 0.5) for table in self.layouts]
         )
         for kind in set(kinds):
             shares[np.equal(kinds, kind)] *= _SHARES[kind] / shares[np.equal(kinds, kind)].sum()
         self.log_shares = np.log(shares / shares.sum())
         at = {kind: self.firsts[:-1][np.equal(kinds, kind)] for kind in _SHARES}
         run, position, chance, copy, symbol, pair = (
-            int(at[kind][0]) if kind in kinds else -1 for kind in list(_SHARES)[3:]
+            int(at[kind][0]) if kind in kinds else -1 for kind in list(_SHARES)[4:]
         )
         self._offsets = counting.Offsets(
             at["context"],
             at["lag"],
             at["repeat"],
+            at["seam"],
             run,
             position,
             chance,
@@ -103,10 +105,12 @@ class Counts:
     def add(self, symbols: IndexArray, forecast: Forecast) -> None:
         n, e = self._recent
         step, history = int(self._state[counting.STEP]), self._history
+        position = int(self._state[counting.POSITION])
         situations = counting.follow(
             self._offsets, self._end, symbols, history, self._last_seen, self._state
         )
         counting.count_groups(self._offsets, step, history, situations, forecast, n, e)
+        counting.count_seams(self._offsets, step, position, history, forecast, n, e)
         counting.count_guesses(
             self._offsets, step, history, situations, forecast, n, e, self._chances
         )
@@ -122,7 +126,7 @@ class Counts:
         self._recent[:] = 0
 
 
-def _layouts(size: int, groups: int) -> list[Layout]:
+def _layouts(size: int, groups: int, end: int) -> list[Layout]:
     longest = max(2, int(math.log(_MOST_CONTEXT_CELLS + 0.5, max(groups, 2))) - 1)
     layouts = [
         *(Layout("context", k, groups**k, groups) for k in range(longest + 1)),
@@ -133,6 +137,8 @@ def _layouts(size: int, groups: int) -> list[Layout]:
         Layout("chance", 0, 1, counting.CHANCE_CELLS),
         Layout("copy", 0, counting.COPY_ROWS, 2),
     ]
+    if end < 0:
+        layouts += [Layout("seam", k, 2 * groups, groups) for k in counting.PERIODS.tolist()]
     if size > groups:
         layouts += [
             Layout("symbol", 0, 1, size),
