@@ -7,8 +7,10 @@ import pytest
 import sympy
 from hypothesis import given, settings
 
+from tests.checker.sparse.chains import queue
 from tests.paths import DATA, needs_data
 from verified_spectral import Automaton, Basis, InputError, certify, load, testing
+from verified_spectral.automata.minimisation import PRIME
 from verified_spectral.core.basis import block_of
 from verified_spectral.core.weighted import model_of
 from verified_spectral.scenarios import scenario_of
@@ -80,3 +82,19 @@ def test_it_goes_with_no_other_basis():
 def test_a_public_pomdp_gets_sigma_and_a_radius(name, rank):
     found = certify(DATA / "pomdp" / name, complete_basis=True).summary()
     assert (found["rank"], found["sigma_n"] > 0, found["radius"]["best"] > 0) == (rank, True, True)
+
+
+def test_a_rank_that_only_very_long_words_show_is_refused_with_that_cause():
+    # Only 70 steps without a `b` tell the far end from its neighbour.
+    with pytest.raises(InputError, match="rank 71, which only words of 71 symbols show"):
+        certify(queue(71), complete_basis=True)
+
+
+def test_a_difference_that_vanishes_modulo_the_prime_still_counts():
+    near = Fraction(1, 2) + Fraction(PRIME, 2**64)
+    stay = [[Fraction(3, 4), Fraction(1, 4)], [Fraction(1, 4), Fraction(3, 4)]]
+    emissions = [[Fraction(1, 2), Fraction(1, 2)], [near, 1 - near]]
+    model = load({"startprob": [1, 0], "transmat": stay, "emissionprob": emissions})
+    basis, [notice] = scenario_of(model).complete_basis()
+    assert "exactly 2" in notice
+    assert long_run_rank(model, block_of(basis).inner_prefixes, basis.suffixes) == 2

@@ -4,17 +4,20 @@ Exact arithmetic finds the rank, and the least lengths of prefixes and suffixes 
 Floats then choose, among the words that short, a few that make σ_n large.
 """
 
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
-from flint import fmpq, fmpq_mat
+from flint import fmpq, fmpq_mat, fmpz
 
-from verified_spectral.automata.minimisation import minimise, mirrored
+from verified_spectral.automata.minimisation import PRIME, Span, minimise, mirrored
 from verified_spectral.checker import Model
+from verified_spectral.checker.inputs.limits import MAX_WORD_LENGTH
 from verified_spectral.checker.inputs.model import Word, dot
 from verified_spectral.common.errors import InputError
-from verified_spectral.cones.search.rational import null_rows, pivot_columns, stacked
+from verified_spectral.cones.search.rational import null_rows
 from verified_spectral.core.basis import Basis
 from verified_spectral.core.matrices import FloatArray, float_arrays
 
@@ -46,7 +49,8 @@ def stationary_row(model: Model) -> list[fmpq] | None:
 def require_small(model: Model) -> None:
     if len(model.alphabet) * model.states**2 > MOST_WEIGHTS:
         cause = f"it takes models of at most {MOST_WEIGHTS:,} symbols × states²"
-        raise InputError(cause, place="--complete-basis")
+        size = f"this one has {len(model.alphabet):,} symbols and {model.states:,} states"
+        raise InputError(f"{cause}, and {size}", place="--complete-basis")
 
 
 def complete_basis(model: Model, long_run: list[fmpq] | None) -> Completed:
@@ -57,7 +61,13 @@ def complete_basis(model: Model, long_run: list[fmpq] | None) -> Completed:
     process = replace(model, initial=tuple(long_run))
     minimal = minimise(process)
     rank, own_rank = minimal.states, minimise(model).states
-    spanning = _spanning_words(minimal), _spanning_words(mirrored(minimal))
+    spanning, prime = _spanning_words([minimal, mirrored(minimal)])
+    if (longest := max(len(spanning[0][-1]) + 1, len(spanning[1][-1]))) > MAX_WORD_LENGTH:
+        raise InputError(
+            f"the long-run process has rank {rank}, which only words of {longest} symbols show, "
+            f"and the limit is {MAX_WORD_LENGTH}",
+            place="--complete-basis",
+        )
     # A model with no negative weight is far better scaled than its minimal form.
     floating = process if model.has_probabilistic_form else minimal
     sides = floating, mirrored(floating)
@@ -69,8 +79,10 @@ def complete_basis(model: Model, long_run: list[fmpq] | None) -> Completed:
     taken = _independent(right)
     chosen = _enlarged(_independent(left), left @ (right[taken] * values[:rank]).T)
     taken = _enlarged(taken, right @ (left[chosen] * values[:rank]).T)
-    inner = _completed([forward[i] for i in chosen], spanning[0], minimal)
-    suffixes = _completed([backward[i] for i in taken], spanning[1], mirrored(minimal))
+    inner = _completed([forward[i] for i in chosen], spanning[0], _span(minimal, prime))
+    suffixes = _completed(
+        [backward[i] for i in taken], spanning[1], _span(mirrored(minimal), prime)
+    )
     extended = [(*prefix, symbol) for prefix in inner for symbol in range(len(model.alphabet))]
     basis = Basis(model.alphabet, prefixes=inner + extended, suffixes=[w[::-1] for w in suffixes])
     notice = f"On this basis the long-run process has its full rank, which is exactly {rank}."
@@ -82,21 +94,18 @@ def complete_basis(model: Model, long_run: list[fmpq] | None) -> Completed:
     return Completed(basis, (notice,))
 
 
-def _spanning_words(minimal: Model) -> list[Word]:
-    """The first words in shortlex order whose rows αA_w are independent."""
+def _span(minimal: Model, prime: int) -> Span:
     matrices = [minimal.dense(entries) for entries in minimal.transitions]
-    rows: dict[Word, fmpq_mat] = {(): fmpq_mat([list(minimal.initial)])}
-    while len(rows) < minimal.states:
-        longest = max(map(len, rows))
-        rows |= {
-            (*word, symbol): row * matrix
-            for word, row in rows.items()
-            for symbol, matrix in enumerate(matrices)
-            if len(word) == longest
-        }
-        pivots, words = pivot_columns(*stacked([*rows.values()]).transpose().rref()), list(rows)
-        rows = {words[pivot]: rows[words[pivot]] for pivot in pivots}
-    return list(rows)
+    return Span(fmpq_mat([list(minimal.initial)]), matrices, prime)
+
+
+def _spanning_words(sides: Sequence[Model]) -> tuple[list[list[Word]], int]:
+    """For each minimal model the first words whose rows αA_w span, and a prime that shows it."""
+    for prime in filter(lambda number: fmpz(number).is_prime(), count(PRIME, -1)):
+        found = [_span(side, prime).first_words() for side in sides]
+        if all(len(words) == sides[0].states for words in found):
+            break
+    return found, prime
 
 
 def _candidates(model: Model, spanning: list[Word]) -> tuple[list[Word], FloatArray]:
@@ -138,13 +147,8 @@ def _enlarged(chosen: list[int], block: FloatArray) -> list[int]:
     return chosen
 
 
-def _completed(words: list[Word], spanning: list[Word], minimal: Model) -> list[Word]:
-    """`words`, and any of the `spanning` ones that exact arithmetic shows to be missing."""
-    matrices = [minimal.dense(entries) for entries in minimal.transitions]
-    rows = []
-    for word in words + spanning:
-        rows.append(fmpq_mat([list(minimal.initial)]))
-        for symbol in word:
-            rows[-1] *= matrices[symbol]
-    pivots = pivot_columns(*stacked(rows).transpose().rref())
-    return words + [spanning[pivot - len(words)] for pivot in pivots if pivot >= len(words)]
+def _completed(words: list[Word], spanning: list[Word], span: Span) -> list[Word]:
+    """`words`, and any of the `spanning` ones that the `span`, still empty, shows to be missing."""
+    for word in words:
+        span.add(word)
+    return words + [word for word in spanning if span.add(word)]
