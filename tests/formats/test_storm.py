@@ -2,13 +2,16 @@
 
 import gzip
 import json
+import re
+import shlex
 import sys
 from fractions import Fraction as F
 from importlib.util import find_spec
 
 import pytest
 
-from verified_spectral import load
+from tests.paths import ROOT
+from verified_spectral import InputError, load
 from verified_spectral.formats.models import storm
 
 needs_storm = pytest.mark.skipif(not find_spec("stormpy"), reason="stormpy is not installed")
@@ -118,7 +121,7 @@ def test_what_storm_prints_stays_out_of_the_output(saved, capfd):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        (PROGRAM.replace(" = 0.1", ""), "these constants have no value: 'p'"),
+        (PROGRAM.replace(" = 0.1", ""), "have no value: 'p'; give --constants p=…"),
         (PROGRAM.replace("dtmc", "mdp"), "(MDP)"),
         (PROGRAM.replace("init 0;", "init 0"), "5:3"),
         (PROGRAM.replace("(s'=2)", "(s'=s+3)"), "out of its range"),
@@ -131,7 +134,56 @@ def test_a_faulty_program_is_refused_with_its_cause(saved, refusal, text, words)
 
 
 @needs_storm
+def test_open_constants_take_exact_values(saved, cli):
+    closed, path = saved(PROGRAM, "a.pm"), saved(PROGRAM.replace(" = 0.1", ""), "open.pm")
+    assert load(path, constants="p=1/3").weight(["1"]) == F(1, 3)
+    assert cli("compare", path, closed, "--constants", "p = 0.1").code == 0
+    assert cli("compare", path, closed, "--constants", "p=0.2").code == 1
+    refused = cli("certify", path, "--constants", "p=0.1,q=2")
+    assert "'q' is no constant that the file leaves open; those are 'p'" in refused.err
+
+
+@pytest.mark.parametrize("constants", ["p", "p=", "p=1,", "", {"p": 1}])
+def test_constants_are_names_with_values(constants):
+    with pytest.raises(InputError, match="such as 'N=5"):
+        load("coin", constants=constants)
+
+
+def test_constants_need_a_program(saved, cli):
+    for source in ("coin", [[1]], saved(DRN, "a.drn")):
+        with pytest.raises(InputError, match="--constants: it applies to a PRISM program"):
+            load(source, constants="p=1")
+    assert "--model" in cli("check", saved("{}", "c.json"), "--constants", "p=1").err
+
+
+def test_a_terminal_shows_that_a_model_is_being_read(saved, cli, monkeypatch):
+    monkeypatch.setenv("TTY_COMPATIBLE", "1")
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    monkeypatch.setenv("TERM", "xterm")
+    path = saved("dtmc\n0 0 1\n", "[b]one.tra")
+    assert "Reading [b]one.tra" in cli("certify", path).err
+    # One bar at a time.
+    assert "Reading" not in cli("compare", path, path).err
+
+
+@needs_storm
 def test_building_stops_at_the_limit_on_states(saved, refusal, monkeypatch):
     monkeypatch.setattr(storm, "MAX_STATES", 100)
     counter = "dtmc\nmodule m\n  s : [0..1000000000];\n  [] true -> (s'=s+1);\nendmodule\n"
     assert "more than 100 states" in refusal(load, saved(counter, "a.pm"))
+
+
+@needs_storm
+def test_the_guide_shows_real_output(tmp_path, monkeypatch, cli, capsys):
+    monkeypatch.chdir(tmp_path)
+    guide = (ROOT / "docs" / "guides" / "chains.md").read_text("utf-8")
+    for name, program in re.findall(r"as `([\w.]+)`:\s+```prism\n(.*?)```", guide, re.DOTALL):
+        (tmp_path / name).write_text(program)
+    runs = re.findall(r"\$ verified-spectral (.*)\n([^$`]*)", guide)
+    assert len(runs) == 3
+    for command, quoted in runs:
+        printed = cli(*shlex.split(command)).out
+        assert [part for part in quoted.split("…\n") if part not in printed] == []
+    exec(re.findall(r"```py\n(.*?)```", guide, re.DOTALL)[0], {})
+    low, high = map(float, capsys.readouterr().out.split())
+    assert high - 1e-6 < low <= 1 - (1 - F(1, 20) ** 3) ** 1000 <= high

@@ -68,7 +68,8 @@ def checked(
 ) -> tuple[CheckResult, Derived | None]:
     """As `check`, with what the checker derived."""
     limit = None if max_radius is None else exact(max_radius, "max radius")
-    for option in chosen().changes.document() if model is None else ():
+    options = [*chosen().changes.document(), *["constants"] * bool(chosen().constants)]
+    for option in options if model is None else ():
         raise inapplicable(option, "it says how to read --model, which is not given")
     expected = None if model is None else certifiable(model)
     controller = load_policy(policy)

@@ -1,11 +1,13 @@
 """Printing: results on standard output, notices and progress on standard error."""
 
 import json
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from rich import box
 from rich.console import Console
+from rich.file_proxy import FileProxy
 from rich.progress import Progress
 from rich.table import Table
 from rich.text import Text
@@ -66,7 +68,9 @@ def named_steps(description: str) -> Iterator[Callable[[str], None]]:
 
 def _bar() -> Progress:
     console = Console(stderr=True)
-    return Progress(console=console, transient=True, disable=not console.is_terminal)
+    # A bar takes over standard error while it shows, and a second one would overwrite it.
+    is_free = console.is_terminal and not isinstance(sys.stderr, FileProxy)
+    return Progress(console=console, transient=True, disable=not is_free)
 
 
 def _cell(value: object) -> Text:

@@ -1,12 +1,17 @@
 """Options on how files are read. They take effect without reaching the command's callback."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from functools import partial
+from pathlib import Path
 from typing import Any, TypeVar
 
 import click
+from rich.markup import escape
 
 from verified_spectral.checker.inputs.changes import CTMC_READINGS
+from verified_spectral.cli.output import progress
+from verified_spectral.common.display import printable
 from verified_spectral.formats.options import reading_options
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -42,12 +47,22 @@ _MODEL_OPTIONS = (
         metavar="A,B",
         help="A Markov chain emits the set of these labels that hold in the state that it enters.",
     ),
+    _option(
+        "--constants",
+        metavar="N=5,P=0.1",
+        help="The values that a PRISM program or a JANI model leaves open.",
+    ),
     _option("--counts", is_flag=True, help="The model's rows are counts: divide each by its sum."),
 )
 
 
+def _reading(name: str) -> AbstractContextManager[object]:
+    return progress(f"Reading {escape(printable(Path(name).name))}", None)
+
+
 def model_options(command: Command) -> Command:
     """The options of every command that reads a model."""
+    command = reading_options(showing=_reading)(command)
     for option in _MODEL_OPTIONS:
         command = option(command)
     return command

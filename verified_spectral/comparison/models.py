@@ -148,7 +148,7 @@ def _load_as_far_as_options_apply(source: object) -> _Read:
             with without_changes(option.removeprefix("--") for option in refusals):
                 return _Read(load(source), refusals)
         except InputError as error:
-            if error.place not in ("--labels", "--restart", "--ctmc"):
+            if error.place not in ("--labels", "--restart", "--ctmc", "--constants"):
                 raise
             refusals[error.place] = error
 

@@ -1,8 +1,9 @@
 """The user's choices on how files are read. They hold for every file that a call opens."""
 
 import io
-from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from typing import Any
@@ -10,6 +11,8 @@ from typing import Any
 from verified_spectral.checker.inputs.changes import CTMC_READINGS, Changes
 from verified_spectral.common.errors import InputError
 from verified_spectral.core.weighted import Origin
+
+_CONSTANTS = re.compile(r"[^,=]+=[^,=]+(,[^,=]+=[^,=]+)*")
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,10 @@ class ReadingOptions:
     labels: tuple[str, ...] = ()
     restart: bool = False
     ctmc: str | None = None
+    # The values of a program's open constants, such as "N=5,p=0.1".
+    constants: str | None = None
+    # Shows that a model's file, whose name it takes, is being read.
+    showing: Callable[[str], AbstractContextManager[object]] = nullcontext
 
     @property
     def changes(self) -> Changes:
@@ -44,6 +51,11 @@ class ReadingOptions:
             raise InputError(cause, place="ctmc")
         if not isinstance(self.restart, bool):
             raise InputError(f"expected True or False, found {self.restart!r:.40}", place="restart")
+        if self.constants is not None and not (
+            isinstance(self.constants, str) and _CONSTANTS.fullmatch(self.constants)
+        ):
+            cause = f"expected values, such as 'N=5,p=0.1', found {self.constants!r:.40}"
+            raise InputError(cause, place="constants")
         if self.ctmc and self.counts:
             raise InputError("the weights are either counts or rates; give --counts or --ctmc")
 
@@ -71,10 +83,10 @@ def reading_options(**options: Any) -> Iterator[None]:
 
 
 def without_changes(
-    names: Iterable[str] = ("labels", "restart", "ctmc"),
+    names: Iterable[str] = ("labels", "restart", "ctmc", "constants"),
 ) -> AbstractContextManager[None]:
     """Lifts options for Markov chains inside a block."""
-    defaults = {name: getattr(Changes(), name) for name in names}
+    defaults = {name: getattr(ReadingOptions(), name) for name in names}
     return _choosing(replace(chosen(), **defaults))
 
 

@@ -28,7 +28,12 @@ from verified_spectral.formats.models.rounding import Rounding
 from verified_spectral.formats.models.storm import read_with_storm
 from verified_spectral.formats.models.tra import read_tra
 from verified_spectral.formats.models.written_chain import WrittenChain
-from verified_spectral.formats.options import chosen, reading_options, require_changed_as_chosen
+from verified_spectral.formats.options import (
+    chosen,
+    inapplicable,
+    reading_options,
+    require_changed_as_chosen,
+)
 from verified_spectral.formats.recognition import Format, recognise
 from verified_spectral.formats.source import Source
 from verified_spectral.formats.spreadsheet import Frame, is_frame
@@ -47,6 +52,7 @@ def load(
     labels: str | Sequence[str] | None = None,
     restart: bool = False,
     ctmc: str | None = None,
+    constants: str | None = None,
 ) -> Loaded:
     """Reads a model: an `Automaton`, or else an environment or a `Policy`.
 
@@ -61,9 +67,15 @@ def load(
             hold in the state that it enters.
         restart: Whether a Markov chain starts again on absorption.
         ctmc: If a Markov chain's weights are rates, "embedded" or "uniformised".
+        constants: The values that a PRISM program or a JANI model leaves open, as "N=5,p=0.1".
     """
     with reading_options(
-        counts=counts, encoding=encoding, labels=labels, restart=restart, ctmc=ctmc
+        counts=counts,
+        encoding=encoding,
+        labels=labels,
+        restart=restart,
+        ctmc=ctmc,
+        constants=constants,
     ):
         model = _finished(_load(source, strict), strict)
         with naming(origin_of(model).source):
@@ -82,6 +94,7 @@ def _load(source: object, strict: bool) -> Loaded | WrittenChain:
         return source
     if isinstance(source, str | os.PathLike):
         return _load_named(os.fsdecode(source), strict)
+    _require_no_constants()
     if isinstance(source, Mapping):
         return _from_document(source, strict)
     if is_frame(source):
@@ -123,18 +136,21 @@ def _of_kind(model: Loaded, kind: type[Kind], wanted: str) -> Kind:
 def _load_named(name: str, strict: bool) -> Loaded:
     """A file comes before an example of the same name."""
     if name in examples.names() and not os.path.isfile(name):
+        _require_no_constants()
         return examples.example(name)
     if not os.path.lexists(name):
         close = difflib.get_close_matches(name[:80], examples.names(), n=1)
         known = ", ".join(examples.names())
         advice = f"did you mean {close[0]}?" if close else f"the examples are {known}"
         raise InputError(f"there is no such file or example; {advice}", file=name)
-    with naming(name):
+    with naming(name), chosen().showing(name):
         source, found = recognise(name, is_data=False)
         if not source.start.strip():
             raise InputError("it is empty")
         if found not in _READERS:
             raise found.refusal("a model")
+        if found not in (Format.PRISM, Format.JANI):
+            _require_no_constants()
         read = _READERS[found](source, Rounding(strict=strict))
         # A chain in a format of any other tool may have a label file too.
         if isinstance(read, WrittenChain) and read.labels is None and chosen().labels:
@@ -143,6 +159,11 @@ def _load_named(name: str, strict: bool) -> Loaded:
     origin = origin_of(model)
     notices = () if found in (Format.NPY, Format.NPZ) else source.notices
     return with_origin(model, replace(origin, source=name, notices=(*notices, *origin.notices)))
+
+
+def _require_no_constants() -> None:
+    if chosen().constants:
+        raise inapplicable("constants", "it applies to a PRISM program or a JANI model")
 
 
 def _read_json(source: Source, rounding: Rounding) -> Loaded | WrittenChain:

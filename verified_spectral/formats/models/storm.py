@@ -19,6 +19,7 @@ from verified_spectral.common.errors import InputError
 from verified_spectral.common.wording import counted
 from verified_spectral.formats.models.normalisation import require_few_weights
 from verified_spectral.formats.models.written_chain import WrittenChain, chain_kind
+from verified_spectral.formats.options import chosen, inapplicable
 from verified_spectral.formats.recognition import Format
 from verified_spectral.formats.source import Source
 from verified_spectral.formats.text import listed
@@ -34,7 +35,8 @@ def read_with_storm(found: Format, source: Source) -> WrittenChain:
         # Storm reads only plain UTF-8.
         model, reply = Path(folder, "model"), Path(folder, "reply.json")
         model.write_text(source.text(), encoding="utf-8")
-        command = map(str, [sys.executable, "-P", _SCRIPT, found.name, MAX_STATES, model, reply])
+        arguments = found.name, MAX_STATES, chosen().constants or "", model, reply
+        command = map(str, [sys.executable, "-P", _SCRIPT, *arguments])
         run = subprocess.run(
             [*command], capture_output=True, text=True, errors="replace", check=False
         )
@@ -44,9 +46,14 @@ def read_with_storm(found: Format, source: Source) -> WrittenChain:
             raise InputError(f"Storm cannot build it as {found.title}: {cause:.400}")
         built = json.loads(reply.read_bytes())
     kind = chain_kind(built["kind"])
+    if unknown := built.get("unknown"):
+        left = f"those are {listed(built['open'], most=20)}" if built["open"] else "there are none"
+        cause = f"{unknown[0]!r:.40} is no constant that the file leaves open; {left}"
+        raise inapplicable("constants", cause)
     if undefined := built.get("undefined"):
         cause = f"these constants have no value: {listed(undefined, most=20)}"
-        raise InputError(f"{cause}; give each one in the file")
+        example = ",".join(f"{name}=…" for name in built["open"][:20])
+        raise InputError(f"{cause}; give --constants {example}")
     if built["states"] > MAX_STATES:
         raise InputError(f"it has more than {MAX_STATES:,} states, which is the limit")
     labels, codes = built["labels"], built["codes"]

@@ -1,4 +1,4 @@
-"""The script that `storm` runs: FORMAT MOST_STATES MODEL REPLY. The reply is a JSON file."""
+"""The script that `storm` runs: FORMAT MOST_STATES CONSTANTS MODEL REPLY. The reply is JSON."""
 
 import json
 import sys
@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 
-def build(form: str, most_states: int, path: str) -> dict[str, Any]:
+def build(form: str, most_states: int, constants: str, path: str) -> dict[str, Any]:
     """The kind of model and, as far as they exist, its undefined constants, states and steps."""
     import stormpy
 
@@ -17,9 +17,14 @@ def build(form: str, most_states: int, path: str) -> dict[str, Any]:
     else:
         program = stormpy.parse_prism_program(path, prism_compatibility=True, simplify=False)
     kind = program.model_type.name
-    undefined = [constant.name for constant in program.constants if not constant.defined]
-    if undefined or kind not in ("DTMC", "CTMC"):
-        return {"kind": kind, "undefined": undefined}
+    left_open = [constant.name for constant in program.constants if not constant.defined]
+    given = [pair.partition("=")[0].strip() for pair in constants.split(",") if pair]
+    unknown = [name for name in given if name not in left_open]
+    undefined = [name for name in left_open if name not in given]
+    if unknown or undefined or kind not in ("DTMC", "CTMC"):
+        return {"kind": kind, "open": left_open, "unknown": unknown, "undefined": undefined}
+    if constants:
+        program, _ = stormpy.instantiate_constants(program, constants)
     options = stormpy.BuilderOptions()
     options.set_build_all_labels()
     # stormpy can stop at a limit only in floats, so the states are counted in those first.
@@ -53,8 +58,8 @@ def described(model: Any, most_states: int) -> dict[str, Any]:
 
 
 if __name__ == "__main__":
-    form, most_states, path, reply_path = sys.argv[1:]
+    form, most_states, constants, path, reply_path = sys.argv[1:]
     try:
-        Path(reply_path).write_text(json.dumps(build(form, int(most_states), path)))
+        Path(reply_path).write_text(json.dumps(build(form, int(most_states), constants, path)))
     except Exception as error:  # Storm has errors of many kinds.
         sys.exit(str(error))
