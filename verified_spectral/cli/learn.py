@@ -35,6 +35,8 @@ if TYPE_CHECKING:
     from verified_spectral.learning.pipeline import Validation
     from verified_spectral.scenarios.base import Data, Learned
 
+_VALUES_SHOWN = 12
+
 
 @click.command("learn")
 @click.argument("data")
@@ -43,7 +45,8 @@ if TYPE_CHECKING:
 @click.option(
     "--assume-sum-mu",
     metavar="S",
-    help="Assume Σμ ≤ S, and give a confidence radius and a lower bound on the number of states.",
+    help="Assume that the source forgets its state within about S steps (Σμ ≤ S), and bound the "
+    "error and the number of states.",
 )
 @click.option(
     "--delta", metavar="D", help=f"The chance that they fail.  [default: {DEFAULT_DELTA}]"
@@ -68,8 +71,8 @@ def command(
 ) -> None:
     """Learn an automaton from DATA, a trajectory or strings; or an environment, from a log.
 
-    With a rank and a basis, this is the paper's Algorithms 1 and 2. What is not given is chosen on
-    a held-out tail of the data.
+    With a rank and a basis, this is Balle and Maillard's spectral learner. What is not given is
+    chosen on a held-out tail of the data.
     """
     from verified_spectral.learning.confidence import Assumption, confidence  # loads numba
     from verified_spectral.scenarios import LogOptions, data_of
@@ -140,17 +143,18 @@ def _print(learned: "Learned", data: "Data", bounds: "Confidence | None", out: s
         f"Learned an {type(model).__name__.lower()} with {counted(model.states, 'state')} from "
         f"{data.extent}, and wrote it to {out}."
     )
+    if learned.validation is not None:
+        _print_validation(learned.validation, model.states, len(model.alphabet))
+    values = [f"{value:.3g}" for value in learned.singular_values]
     rows = [
         ("basis", describe(learned.basis)),
-        ("singular values", " ".join(f"{value:.3g}" for value in learned.singular_values)),
+        ("singular values", " ".join(values[:_VALUES_SHOWN]) + " …" * bool(values[_VALUES_SHOWN:])),
     ]
     if weighting is not None:
         radius = "see `certify`" if weighting.certified else "none for this estimator"
         rows.append(("estimator", controlled.ESTIMATORS[weighting.estimator]))
         rows.append(("certified radius", radius))
-    print_table(["Hankel block", ""], [row for row in rows if row[1]])
-    if learned.validation is not None:
-        _print_validation(learned.validation, model.states, len(model.alphabet))
+    print_table(["word frequencies", "(the Hankel block)"], [row for row in rows if row[1]])
     if bounds is not None:
         _print_confidence(bounds)
 
@@ -167,11 +171,11 @@ def _print_validation(tried: "Validation", states: int, size: int) -> None:
         rows.append((f"best n-gram, n = {tried.ngram.order}", f"{tried.ngram.loss:.5f}", ""))
     rows.append(("uniform guess", f"{math.log(size):.5f}", ""))
     heading = f"on {counted(tried.symbols, 'held-out symbol')}"
-    print_table([heading, "nats a symbol", "repaired predictions"], rows)
+    print_table([heading, "loss, nats a symbol", "repaired predictions"], rows)
     if tried.ngram_is_better(tried.ngram):
         print_sentence(
-            "\nThe n-gram predicts the held-out data better. It is written only if neither a "
-            "rank nor a basis is given, and it is not too large."
+            "\nThe best n-gram predicts the held-out data better. It was not written, because it "
+            "is too large or because a rank or a basis was given."
         )
 
 
