@@ -313,6 +313,22 @@ def test_a_learner_that_ignores_order_fails():
     )
 
 
+@pytest.mark.parametrize(("model", "remedy"), [("casino", "runs"), (faults.ring(65), "words")])
+def test_ignoring_order_is_no_pass_where_the_radius_cannot_see_it(model, remedy):
+    with pytest.raises(AssertionError, match=f"Undecided.*longer {remedy}"):
+        testing.assert_learner_passes(independent, model, length=50_000, runs=3)
+
+
+def test_a_single_run_above_the_radius_is_no_pass():
+    assert audit("even", learner=independent, length=20_000, runs=1).verdict == "undecided"
+
+
+def test_a_sampler_that_also_returns_its_states_is_told_so():
+    peer = hmmlearn_model()
+    with pytest.raises(InputError, match="symbols alone"):
+        audit(peer, sampler=lambda n, seed: peer.sample(n), length=9, tests="eprocess")
+
+
 def test_a_reversible_fit_to_a_one_way_cycle_fails():
     def reversible(trajectory, basis):
         counts = np.bincount(3 * trajectory[:-1] + trajectory[1:], minlength=9).reshape(3, 3)

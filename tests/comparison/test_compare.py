@@ -107,7 +107,7 @@ def test_a_start_law_alone_has_no_rate():
     result = compare(cycle([1, 0]), cycle([0, 1]))
     assert result.witness == (("a",), (1, 0))
     assert result.divergence_rate is None
-    assert "how they start" in result.notices[-1]
+    assert "early in a run" in result.notices[-1]
 
 
 def test_strings_end_alike_under_any_name():
@@ -147,5 +147,5 @@ def test_the_command(cli, tmp_path):
 
 
 def test_the_assertion_names_the_word():
-    with pytest.raises(AssertionError, match="apart is h: the first model gives it 1/3"):
+    with pytest.raises(AssertionError, match="apart is 'h': the first model gives it 1/3"):
         testing.assert_equivalent(coin("1/3"), coin("1/4"))

@@ -18,7 +18,7 @@ def test_a_certificate_and_an_audit_give_their_answer_first():
         None
     ]
     audit = displayed(vs.audit("sticky", length=2000, runs=5))
-    assert audit.text.startswith("Passed: 0 of 5")
+    assert audit.text.startswith("Passed: in 0 of 5")
 
 
 def test_a_refutation_shows_its_witness():

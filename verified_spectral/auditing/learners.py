@@ -1,8 +1,10 @@
 """An automaton that a user's learner returned, set against the true model."""
 
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
+from scipy import stats
 
 from verified_spectral.automata.minimisation import minimise
 from verified_spectral.common.errors import InputError
@@ -18,6 +20,18 @@ from verified_spectral.scenarios import Scenario
 
 # The fresh symbols, and strings, on which each run's loss is measured.
 _FRESH_SYMBOLS, _FRESH_STRINGS = 50_000, 5_000
+# A fit by maximum likelihood loses half a nat for each parameter, and a spectral one several.
+_NATS_A_PARAMETER = 20
+# The fresh data measure no smaller loss.
+_LEAST_LOSS = 1e-3
+
+
+class Losses(NamedTuple):
+    """Over the true model's, in nats a symbol."""
+
+    learned: float
+    # That of independent symbols with the right frequencies.
+    orderless: float
 
 
 class Standard:
@@ -34,8 +48,8 @@ class Standard:
     def block(self) -> FloatArray:
         return _block(self._truth[0], self._basis)
 
-    def measure(self, learned: Weighted, seed: Seed) -> tuple[FloatArray, float]:
-        """Its own long-run block, and its excess loss in nats a symbol on fresh data."""
+    def measure(self, learned: Weighted, seed: Seed) -> tuple[FloatArray, Losses]:
+        """Its own long-run block, and its loss on fresh data."""
         scenario = self._scenario
         settled, process = scenario.long_run(self.weights_of(learned))
         size = _FRESH_STRINGS if scenario.strings else _FRESH_SYMBOLS
@@ -46,7 +60,15 @@ class Standard:
                 repaired_score(Filter.of(weights), in_chunks(fresh), end).log_probability
                 for weights in (self._truth[1], process)
             )
-            return _block(settled, self._basis), (true - own) / len(fresh)
+            orderless = float(stats.entropy(np.bincount(fresh))) + true / len(fresh)
+            return _block(settled, self._basis), Losses((true - own) / len(fresh), orderless)
+
+    def could_learn_order(self, orderless_loss: float, length: int) -> bool:
+        """Whether order is worth far more than the sampling error of a fit to `length` symbols."""
+        model = model_of(self._scenario.model)
+        weights = sum(map(len, model.transitions))
+        parameters = min(weights, model.states * (model.states + len(model.alphabet)))
+        return orderless_loss > max(_NATS_A_PARAMETER * parameters / length, _LEAST_LOSS)
 
     def orderless_error(self) -> float:
         """The error of independent symbols with the right frequencies."""

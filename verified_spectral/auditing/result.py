@@ -14,10 +14,14 @@ from verified_spectral.common.numbers import directed_text, finite_or_none
 from verified_spectral.common.wording import counted
 
 _JUDGED = {
-    "hankel": ("the Hankel block's error", "the certified radius"),
+    "hankel": ("the error in {frequencies}", "the certified radius"),
     "predictions": ("the learned probabilities' error", "the certified bound"),
-    "long-run": ("the learned model's long-run error", "twice the certified radius"),
-    "exact": ("the difference from our block", "rounding error"),
+    "long-run": ("the learned model's error in {frequencies}", "twice the certified radius"),
+    "exact": ("the difference from our count of {frequencies}", "rounding error"),
+}
+_LOOKS_AT = {
+    "hankel": "the frequencies of short words",
+    "eprocess": "each symbol, against the model's prediction of it",
 }
 
 
@@ -56,6 +60,8 @@ class Details:
     runs: int = 0
     evidence: Evidence | None = None
     faults: tuple[Fault, ...] = ()
+    # The excess loss of a model that ignores the order of symbols.
+    orderless_loss: float | None = None
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -153,16 +159,18 @@ def audit_sentence(audit: Audit) -> str:
     if audit.verdict == "refuted":
         return certificate_sentence(found)
     if audit.verdict == "undecided":
-        return f"Undecided. {details.reason}"
+        return f"Undecided. {details.reason}{_loss_sentence(audit)}"
+    frequencies = f"the frequencies of words up to length {audit.certificate.basis.window}"
     if details.faults:
         return f"Violated: {_fault_sentence(details.faults[0])}"
     if details.subject is None and found.derived:
         error, bound = _JUDGED[audit.judged]
+        allowed = f" The guarantee allows that in {100 * float(found.query.delta):.3g}% of runs."
         return (
-            f"{audit.verdict.capitalize()}: {audit.violations} of {counted(audit.runs, 'run')} of "
-            f"{data_phrase(found.derived)} broke the guarantee that {error} is within {bound}, "
-            f"{rounded_up(audit.radius)}."
-        )
+            f"{audit.verdict.capitalize()}: in {audit.violations} of {counted(audit.runs, 'run')} "
+            f"of {data_phrase(found.derived)}, {error.format(frequencies=frequencies)} was above "
+            f"{bound}, {rounded_up(audit.radius)}.{allowed * (audit.judged != 'exact')}"
+        ) + _loss_sentence(audit)
     if audit.verdict == "violated":
         worst = audit.deviations[0]
         return (
@@ -170,14 +178,20 @@ def audit_sentence(audit: Audit) -> str:
             f"model's than the certified radius allows. '{' '.join(worst.word)}' has the frequency "
             f"{worst.observed:.4g}, where the model expects {worst.expected:.4g}."
         )
-    scopes = {
-        "hankel": f"the frequencies of words up to length {audit.certificate.basis.window}",
-        "eprocess": details.evidence.scope if details.evidence else "",
-    }
+    scopes = {"hankel": frequencies, "eprocess": details.evidence.scope if details.evidence else ""}
     tested = "; ".join(scopes[test.name] for test in audit.tests[::-1] if test.verdict == "passed")
     return (
         f"Passed: no test found a fault in {details.subject}. A small fault, or one of another "
         f"kind, may remain.\nTested: {tested}."
+    )
+
+
+def _loss_sentence(audit: Audit) -> str:
+    if audit.excess_loss is None:
+        return ""
+    return (
+        f"\nOn fresh data the learned models lose {audit.excess_loss:.2g} nats a symbol more than "
+        f"the true one. Ignoring the order of symbols loses {audit._details.orderless_loss:.2g}."
     )
 
 
@@ -211,8 +225,9 @@ def fault_table(audit: Audit) -> Table:
 
 
 def verdict_table(audit: Audit) -> Table:
-    rows = [[test.name, test.verdict, rounded_up(test.false_alarm_rate)] for test in audit.tests]
-    return Table(["test", "verdict", "false-alarm rate, at most"], rows if len(rows) > 1 else [])
+    tests = audit.tests if len(audit.tests) > 1 else ()
+    rows = [[t.name, _LOOKS_AT[t.name], t.verdict, rounded_up(t.false_alarm_rate)] for t in tests]
+    return Table(["test", "looks at", "verdict", "false-alarm rate, at most"], rows)
 
 
 def result_table(audit: Audit) -> Table:
@@ -220,18 +235,18 @@ def result_table(audit: Audit) -> Table:
     evidence, loss = audit._details.evidence, audit.excess_loss
     rows = [
         ("evidence against the model, in nats", evidence and f"{evidence.peak:,.1f}"),
-        ("evidence that is decisive", evidence and f"{evidence.threshold:.1f}"),
-        ("symbols read when it was", evidence and evidence.alarm and f"{evidence.alarm:,}"),
+        ("evidence needed for an alarm", evidence and f"{evidence.threshold:.1f}"),
+        ("symbols read at the alarm", evidence and evidence.alarm and f"{evidence.alarm:,}"),
         ("excess loss, in nats a symbol", loss is not None and f"{loss:.3g}"),
-        ("error", len(audit.errors) == 1 and f"{audit.errors[0]:.4g}"),
-        ("radius", rounded_up(audit.radius)),
-        ("95% of errors within", several and f"{audit.error_q95:.4g}"),
-        ("largest error", several and f"{max(audit.errors):.4g}"),
-        ("prediction radius", rounded_up(audit.prediction_radius)),
-        ("95% of prediction errors within", predicted and f"{quantile(predicted, 95):.4g}"),
-        ("chance of so many violations", rounded_up(audit.p_value)),
+        ("error in the frequencies of words", len(audit.errors) == 1 and f"{audit.errors[0]:.4g}"),
+        ("error allowed (the radius)", rounded_up(audit.radius)),
+        ("error in 95% of runs, at most", several and f"{audit.error_q95:.4g}"),
+        ("largest error of a run", several and f"{max(audit.errors):.4g}"),
+        ("error allowed in a learned probability", rounded_up(audit.prediction_radius)),
+        ("that error in 95% of runs, at most", predicted and f"{quantile(predicted, 95):.4g}"),
+        ("chance of so many runs above, with no fault", rounded_up(audit.p_value)),
         ("false-alarm rate, at most", rounded_up(audit.false_alarm_rate)),
-        ("smallest detectable error", rounded_up(audit.detectable_error)),
+        ("bias that would be caught", rounded_up(audit.detectable_error)),
     ]
     return Table(["", "value"], [row for row in rows if row[1]])
 

@@ -30,6 +30,8 @@ from verified_spectral.numerics.forward import log_of
 from verified_spectral.numerics.trajectories import reporting
 from verified_spectral.scenarios import Data
 
+_ROUNDING = 1e-9
+
 
 def perform(setup: Setup) -> Audit:
     origin, certificate = origin_of(setup.scenario.model), setup.certificate
@@ -68,21 +70,34 @@ def _audit_runs(setup: Setup) -> Audit:
     outcomes = setup.run(trial, request.runs, request.seed, advance=request.advance)
     if request.exact:
         return verdicts.judge_exactly(certificate, outcomes)
-    if setup.tests == (LONG_RUN,) and outcomes[0].excess_loss is None:
+    if setup.tests == (LONG_RUN,) and outcomes[0].losses is None:
         raise InputError(f"the test {LONG_RUN} needs an automaton, not an array", place="learner")
     audit = _judge_runs(setup, trial, outcomes, LEVEL)
     if request.learner is None and not learns and not setup.scenario.strings:
         return with_notices(
             audit, "The block's rank is too low to learn from, so the Hankel block alone is judged."
         )
-    radius = audit.radius if audit.judged == LONG_RUN and not setup.scenario.strings else None
-    if radius and audit.verdict == "passed" and 1e-9 < trial.standard.orderless_error() <= radius:
-        return with_notices(
-            audit,
-            "At this length and basis, a learner that ignores the order of symbols would pass too. "
-            "Use longer runs, and see the excess loss.",
-        )
+    if audit.judged == LONG_RUN and audit.verdict == "passed" and not setup.scenario.strings:
+        return _unless_order_is_unseen(audit, trial)
     return audit
+
+
+def _unless_order_is_unseen(audit: Audit, trial: Trial) -> Audit:
+    """Where the radius would pass any order of symbols, a learner must show by its loss that it
+    has learned some."""
+    error, orderless = trial.standard.orderless_error(), details_of(audit).orderless_loss or 0.0
+    matters = trial.standard.could_learn_order(orderless, trial.length)
+    if error > (audit.radius or 0.0) or (error < _ROUNDING and not matters):
+        return audit
+    remedy = "longer runs" if error > _ROUNDING else "a basis with longer words"
+    blind = (
+        "At this length and basis, a learner that ignores the order of symbols would be within the "
+        f"radius too. To tell them apart by the radius, use {remedy}."
+    )
+    if matters and not (audit.excess_loss or 0.0) < orderless / 2:
+        reason = f"The learned models miss over half of what order is worth. {blind}"
+        return verdicts.concluded(audit, "undecided", reason)
+    return with_notices(audit, blind)
 
 
 def _judge_runs(setup: Setup, trial: Trial, outcomes: Sequence[Outcome], level: fmpq) -> Audit:
@@ -134,7 +149,8 @@ def _audit_data(setup: Setup, data: Data) -> Audit:
         return _joined(audit, Test(EPROCESS, "undecided", 0.0), process)
     sequences = (reporting(chunks, setup.request.advance) for chunks in data.sequences())
     if setup.any_start and (data.strings or 0) > FIRST_BATCH:
-        process.add_sequences(np.concatenate([*chunks] or [[]]) for chunks in sequences)
+        empty = np.empty(0, dtype=np.int64)
+        process.add_sequences(np.concatenate([empty, *chunks]) for chunks in sequences)
     else:
         for chunks in sequences:
             process.add_sequence(chunks, burn_in=1 if setup.any_start else None)

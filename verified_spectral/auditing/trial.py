@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from verified_spectral.auditing.learners import Standard
+from verified_spectral.auditing.learners import Losses, Standard
 from verified_spectral.auditing.result import Deviation
 from verified_spectral.automata import Automaton, Basis
 from verified_spectral.automata.environment import Environment
@@ -38,7 +38,7 @@ class Outcome:
     prediction_error: float | None = None
     states: int | None = None
     # If the block is a returned automaton's own, that automaton's excess loss.
-    excess_loss: float | None = None
+    losses: Losses | None = None
 
 
 class Trial:
@@ -73,16 +73,17 @@ class Trial:
         data = scenario.sample(scenario.sample_size(self.length, basis), seed)
         reference = scenario.estimate(data, basis) if self._exact else None
         learned = _called(self._learner, data, basis)
-        # An estimator of hmmlearn is a model too.
-        model = load(learned) if hasattr(learned, "transmat_") else learned
+        # A dictionary, or an estimator of hmmlearn, is a model too.
+        is_model = isinstance(learned, dict) or hasattr(learned, "transmat_")
+        model = load(learned) if is_model else learned
         if self._exact or not isinstance(model, Automaton | Environment):
             return self.of_block(_as_block(learned, basis), reference)
         if not self._long_run:
             return self._of_weights(self.standard.weights_of(model))
-        block, loss = self.standard.measure(model, seed)
+        block, losses = self.standard.measure(model, seed)
         # The radius is about the mean of this run's windows, which the start still affects.
         outcomes = self.of_block(block, self.standard.block), self.of_block(block)
-        return replace(min(outcomes, key=lambda o: o.block_error or 0.0), excess_loss=loss)
+        return replace(min(outcomes, key=lambda o: o.block_error or 0.0), losses=losses)
 
     def _ours(self, block: FloatArray) -> Outcome:
         outcome = self.of_block(block)

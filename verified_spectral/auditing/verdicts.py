@@ -20,7 +20,8 @@ EXACT_TOLERANCE = 3e-7
 
 _NO_RADIUS = "No certified radius applies to this audit."
 _NO_PREDICTION_RADIUS = (
-    "No bound on predictions holds at this length and basis: it needs a radius below σ_n/2."
+    "No bound on predictions holds at this length and basis: the runs are too short to tell all "
+    "the states from noise (the radius is not below σ_n/2)."
 )
 
 
@@ -56,7 +57,7 @@ def judge_runs(
     claims, rank = found.claims, found.claims.rank or 0
     radius = radius_of(claims, limits.any_start)
     word_radius = None if limits.any_start else prediction_radius(claims)
-    losses = [o.excess_loss for o in outcomes if o.excess_loss is not None]
+    losses = [o.losses for o in outcomes if o.losses is not None]
     blocks = tuple(o.block_error for o in outcomes if o.block_error is not None)
     words = tuple(o.prediction_error for o in outcomes if o.prediction_error is not None)
     if any(0 < len(kind) < len(outcomes) for kind in (blocks, losses)):
@@ -65,7 +66,9 @@ def judge_runs(
     if losses:
         # The truth is within the radius of the data's block, so a model that fits the data as
         # well is within twice the radius of the truth.
-        radius, word_radius, loss = radius and 2 * radius, None, float(np.mean(losses))
+        radius, word_radius = radius and 2 * radius, None
+        loss, orderless = np.mean(losses, axis=0).tolist()
+        audit = with_details(audit, orderless_loss=orderless)
         audit = replace(audit, judged="long-run", radius=radius, errors=blocks, excess_loss=loss)
     elif blocks:
         audit = replace(
@@ -80,7 +83,7 @@ def judge_runs(
         vacuous_from = 1.0
     audit = replace(audit, deviations=outcomes[int(np.argmax(audit.errors))].deviations)
     if audit.radius is None:
-        return _concluded(audit, "undecided", _NO_RADIUS if blocks else _NO_PREDICTION_RADIUS)
+        return concluded(audit, "undecided", _NO_RADIUS if blocks else _NO_PREDICTION_RADIUS)
 
     def too_few_states(outcome: Outcome) -> bool:
         # Under a bound on predictions the data show the rank, so a learner must reach it.
@@ -112,7 +115,10 @@ def judge_runs(
         detectable_error=2 * audit.radius if needed <= runs else None,
     )
     if violations < needed and len(outcomes) < runs:
-        return _concluded(audit, "undecided", None)
+        return concluded(audit, "undecided", None)
+    if violations == runs < needed:
+        reason = "The error was above the radius in every run, but so few runs prove nothing."
+        return concluded(audit, "undecided", reason)
     return _judged(audit, violations >= needed, vacuous_from)
 
 
@@ -131,7 +137,7 @@ def judge_exactly(certificate: Certificate, outcomes: Sequence[Outcome]) -> Audi
         detectable_error=EXACT_TOLERANCE,
         deviations=outcomes[int(np.argmax(errors))].deviations,
     )
-    return _concluded(audit, audit.verdict, None)
+    return concluded(audit, audit.verdict, None)
 
 
 def judge_data(certificate: Certificate, outcome: Outcome, limits: Limits) -> Audit:
@@ -146,7 +152,7 @@ def judge_data(certificate: Certificate, outcome: Outcome, limits: Limits) -> Au
         deviations=outcome.deviations,
     )
     if radius is None:
-        return _concluded(audit, "undecided", "No certified radius holds from every start state.")
+        return concluded(audit, "undecided", "No certified radius holds from every start state.")
     audit = replace(
         audit,
         violations=int(error > radius),
@@ -159,11 +165,11 @@ def judge_data(certificate: Certificate, outcome: Outcome, limits: Limits) -> Au
 def _judged(audit: Audit, violated: bool, vacuous_from: float) -> Audit:
     if not violated and (audit.radius is None or audit.radius >= vacuous_from):
         reason = "The radius is vacuous: no data could exceed it. Use a longer trajectory."
-        return _concluded(audit, "undecided", reason)
-    return _concluded(audit, "violated" if violated else "passed", None)
+        return concluded(audit, "undecided", reason)
+    return concluded(audit, "violated" if violated else "passed", None)
 
 
-def _concluded(audit: Audit, verdict: str, reason: str | None) -> Audit:
+def concluded(audit: Audit, verdict: str, reason: str | None) -> Audit:
     name = "long-run" if audit.judged == "long-run" else "hankel"
     test = Test(name, verdict, audit.false_alarm_rate or 0.0)
     return with_details(replace(audit, verdict=verdict, tests=(test,)), reason=reason)

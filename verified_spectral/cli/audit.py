@@ -78,7 +78,7 @@ def command(
     as_json: bool,
     **settings: Any,
 ) -> Exit:
-    """Test data or a learner against MODEL; with neither, our own pipeline.
+    """Test data or a learner against MODEL; with neither, the built-in learner.
 
     MODEL is a file or the name of an embedded example.
     """
@@ -116,7 +116,9 @@ def command(
         with _diverted_output(), progress("Reporting", page_steps(setup)) as step:
             page = audit_page(audit, setup, name=model, given=inputs, seconds=seconds, advance=step)
         write_text(report, page)
-    about = [f"The basis has {describe(audit.certificate.basis)}."] * bool(audit.errors)
+    # For data, the verdict itself says which words were counted.
+    shown = bool(audit.errors) and data is None
+    about = [f"The basis has {describe(audit.certificate.basis)}."] * shown
     print_notices([*about, *audit.notices])
     if as_json:
         print_json(audit.summary())

@@ -25,6 +25,8 @@ from verified_spectral.formats.text import listed
 # about twice that.
 _NATS_TO_NOTICE = 2 * math.log(1000)
 _SYMBOLS_SHOWN = 60
+# A relative difference that single precision could cause.
+_ROUNDING = 1e-6
 
 
 class Witness(NamedTuple):
@@ -68,12 +70,15 @@ class Comparison:
             return "Equivalent: the two models give every word exactly the same probability."
         word, values = self.witness
         shown = " ".join(word[:_SYMBOLS_SHOWN]) + (" …" if len(word) > _SYMBOLS_SHOWN else "")
+        shown = f"'{shown}'" if word else "the empty one"
         ours, theirs = map(_number, values)
         lines = [
-            f"Different. A shortest word that tells them apart is {shown or 'the empty one'}: "
+            f"Different. A shortest word that tells them apart is {shown}: "
             f"the first model gives it {ours} and the second {theirs}, "
             f"which is {_number(abs(values[0] - values[1]))} apart."
         ]
+        if abs(values[0] - values[1]) < _ROUNDING * abs(values[0]):
+            lines.append("The comparison is exact, so a rounded weight is enough to cause that.")
         if self.audit_length is not None:
             cause = "hold a step that the first forbids"
             if self.divergence_rate != math.inf:
@@ -191,8 +196,8 @@ def _pace(
         notices.append("The divergence rate is that under uniformly random actions.")
     if found.rate is None:
         notices.append(
-            f"Runs of {found.length:,} symbols show no divergence: the models differ only in how "
-            "they start, or too little for an audit of about that length to notice."
+            f"Runs of {found.length:,} symbols show no divergence: the models differ only early "
+            "in a run, or too little for an audit of about that length to notice."
         )
         return None, None
     if found.rate == math.inf:

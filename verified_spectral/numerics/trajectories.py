@@ -29,7 +29,9 @@ def flat_array(trajectory: Any) -> NDArray[Any]:
     if array.ndim == 2 and array.shape[1] == 1:
         return array[:, 0]
     if array.ndim != 1:
-        raise InputError(f"expected one dimension, found shape {array.shape}", place="trajectory")
+        hint = "; give several sequences as a list of arrays" * (array.ndim == 2)
+        cause = f"expected one dimension, found shape {array.shape}{hint}"
+        raise InputError(cause, place="trajectory")
     return array
 
 

@@ -67,7 +67,7 @@ class SeparateTrajectories(StringsData):
         return (in_chunks(self._file.strings[k]) for k in self._order)
 
     def block(self, basis: Basis, length: int | None = None) -> FloatArray:
-        raise Inapplicable("the radius is for one trajectory, and these are several", place="data")
+        raise Inapplicable("The Hankel test is for one trajectory, and these are several")
 
 
 def with_ends(strings: Sequence[IndexArray], end: int) -> IndexArray:

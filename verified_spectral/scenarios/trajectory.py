@@ -186,7 +186,11 @@ class _UsersTrajectory(Trajectory):
         self._draw = draw
 
     def sample(self, size: int, seed: Seed) -> IndexArray:
-        trajectory = as_indices(self._draw(size, users_seed(seed)), self.model.alphabet)
+        drawn = self._draw(size, users_seed(seed))
+        if isinstance(drawn, tuple) and drawn and np.ndim(drawn[0]):
+            cause = "it gave a tuple of arrays; return the symbols alone, without the states"
+            raise InputError(cause, place="sampler")
+        trajectory = as_indices(drawn, self.model.alphabet)
         if len(trajectory) != size:
             raise InputError(f"it gave {len(trajectory):,} symbols, not {size:,}", place="sampler")
         return trajectory
