@@ -180,6 +180,7 @@ def test_other_forms(saved, content, name, options, expected):
     ("content", "name", "words"),
     [
         ("sun\nrain\nfog\n", "a.csv", "may be a header or a symbol"),
+        (",state\n0,\n1,\n2,\n", "a.csv", "--column"),
         ("a,b\nb,a\na,a\n", "a.csv", "--symbols words"),
         ("big x\nold x\n" * 9, "a.txt", "one column of a .csv file"),
         ("a,b,c\n" + "True,False,False\nFalse,False,True\n" * 3, "a.txt", "one-hot"),

@@ -103,8 +103,10 @@ class Source:
                     # DOS programs end a file with Ctrl-Z.
                     yield block.lstrip(mark).removesuffix("\x1a")
                     mark = ""
-            except UnicodeError:
-                cause = f"it is not {self.encoding} text; if it is text at all, give its --encoding"
+            except UnicodeError as error:
+                start = getattr(error, "start", 0)
+                near = getattr(error, "object", b"")[start : start + 12]
+                cause = f"it is not {self.encoding} text at {near!r}; give its --encoding"
                 raise InputError(cause) from None
 
     @cached_property

@@ -88,9 +88,10 @@ def _chosen_columns(table: Table, vocabulary: Vocabulary) -> tuple[Header, dict[
     header.columns = {role: header.position(name) for role, name in given.items()}
     indices, others = header.unread()
     if "symbol" not in given:
-        if len(choices := others or indices) != 1:
-            raise InputError(f"it has the columns {header.listed(choices, 12)}. {_CHOICES}")
-        header.columns["symbol"] = column = choices.pop()
+        if len(others) != 1:
+            columns = header.listed(others or indices, 12)
+            raise InputError(f"it has the columns {columns}. {_CHOICES}")
+        header.columns["symbol"] = column = others[0]
         if vocabulary.is_open:
             require_repeats([row.cells[column] for row in header.body if row.cells[column:]])
         if not header.row.line and _is_heading(table.top, table.width, vocabulary):

@@ -63,13 +63,16 @@ def read_lists(
     with reading_options(encoding=encoding, column=column, group_by=group_by):
         with naming(spelling):
             spellings = None if spelling is None else _table_source(spelling)
-            tidy = _Tidier(_read_spelling(spellings) if spellings else {}, words)
+            corrections = _read_spelling(spellings) if spellings else {}
         with naming(None if is_frame(path) else path):
             source = Frame(path) if is_frame(path) else _table_source(path)
             raw, notices = parse_lists(source, Selection(_names(category), _names(group)))
-            lists = [entry._replace(items=list(map(tidy, entry.items))) for entry in raw]
+            items = Counter(item for entry in raw for item in entry.items)
+            standard, changes = _standard_spellings(items, corrections, set(words))
+            for entry in raw:
+                entry.items[:] = map(standard.__getitem__, entry.items)
             decoding = [notice for file in (source, spellings) if file for notice in file.notices]
-            return _cleaned(lists, [*decoding, *notices, *tidy.notices()], source.name)
+            return _cleaned(raw, [*decoding, *notices, *changes], source.name)
 
 
 def _table_source(path: PathLike) -> Source:
@@ -174,51 +177,46 @@ def _read_spelling(source: Source) -> dict[str, list[str]]:
     return corrections
 
 
-class _Tidier:
-    """Gives each item its standard spelling, and keeps count of the changes."""
+def _standard_spellings(
+    items: Counter[str], corrections: dict[str, list[str]], known: set[str]
+) -> tuple[dict[str, str], list[str]]:
+    """Each item's word, in the spelling of the `known` ones, and notices that count the changes."""
+    by_folded: dict[str, list[str]] = {}
+    for word in sorted(known):
+        by_folded.setdefault(folded(word), []).append(word)
 
-    def __init__(self, corrections: dict[str, list[str]], words: Iterable[str]) -> None:
-        self._corrections = corrections
-        self._exact = set(words)
-        self._known: dict[str, list[str]] = {}
-        for word in sorted(self._exact):
-            self._known.setdefault(folded(word), []).append(word)
-        self._restyled: Counter[str] = Counter()
-        self._corrected: Counter[str] = Counter()
-        self._missing: Counter[str] = Counter()
-
-    def __call__(self, item: str) -> str:
-        if item in MISSING and item not in self._exact:
-            self._missing[item] += 1
-            return ""
-        item = unguarded(item)
-        word = as_whole(folded(item))
-        if word in self._corrections and self._corrections[word][-1] != word:
-            self._corrected[word] += 1
-            return self._as_known(self._corrections[word][-1])
-        word = item.strip() if item.strip() in self._exact else self._as_known(word)
-        if word and word != item:
-            self._restyled[item] += 1
-        return word
-
-    def _as_known(self, word: str) -> str:
-        first, *others = self._known.get(word, [word])
-        if others and word not in self._exact:
+    def as_known(word: str) -> str:
+        first, *others = [word] if word in known else by_folded.get(word, [word])
+        if others:
             raise InputError(f"{word!r:.40} could be any of the model's {listed([first, *others])}")
-        return word if others else first
+        return first
 
-    def notices(self) -> list[str]:
-        notices = []
-        for change, counts in (
-            ("Tidied the letter case or spaces of", self._restyled),
-            ("Corrected the spelling of", self._corrected),
-            ("Saw the mark of a missing value in", self._missing),
-        ):
-            if counts:
-                notices.append(f"{change} {counted(counts.total(), 'item')}: {commonest(counts)}.")
-        if torn := [word for word in self._corrected if len(set(self._corrections[word])) > 1]:
-            notices.append(
-                f"The spelling file corrects {counted(len(torn), 'word')} in more than one way, "
-                f"and the last was used: {listed(torn)}."
-            )
-        return notices
+    standard: dict[str, str] = {}
+    restyled, corrected, missing = Counter[str](), Counter[str](), Counter[str]()
+    for item, count in items.items():
+        word = as_whole(folded(written := unguarded(item)))
+        if item in MISSING and item not in known:
+            standard[item], missing[item] = "", count
+        elif (correct := corrections.get(word, [word])[-1]) != word:
+            standard[item] = as_known(correct)
+            corrected[word] += count
+        else:
+            standard[item] = written if written in known else as_known(word)
+            if standard[item] not in ("", written):
+                restyled[written] += count
+    changes = {
+        "Tidied the letter case or spaces of": restyled,
+        "Corrected the spelling of": corrected,
+        "Saw the mark of a missing value in": missing,
+    }
+    notices = [
+        f"{change} {counted(counts.total(), 'item')}: {commonest(counts)}."
+        for change, counts in changes.items()
+        if counts
+    ]
+    if torn := [word for word in corrected if len(set(corrections[word])) > 1]:
+        notices.append(
+            f"The spelling file corrects {counted(len(torn), 'word')} in more than one way, "
+            f"and the last was used: {listed(torn)}."
+        )
+    return standard, notices
