@@ -120,7 +120,7 @@ def false_alarms():
     )
 
 
-def caught(name, runs=10):
+def caught(name, runs=16):
     model, draw, length = FAULTS[name]
     count = sum(vs.audit(model(), data=draw(length, s)).verdict == "violated" for s in range(runs))
     return Result(name, count, f"of {runs}", at_least=runs // 2 + 1, detail=f"{length:,} symbols")

@@ -73,6 +73,9 @@ def run_all(
 
     workers = cpu_count() if jobs == -1 else whole(jobs, "jobs", least=1, most=1024)
     job, numbers = _Job(task, seed_sequence(seed)), range(first, whole(runs, "runs", least=0))
+    if scheduler is None and workers == 1 and advance is None:
+        # Limiting the threads takes milliseconds a batch, which is more than a short run.
+        return list(job.run(numbers).values())
     if scheduler is None:
         finished = _on_this_machine(job, numbers, min(workers, len(numbers)))
     else:

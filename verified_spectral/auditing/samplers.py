@@ -22,7 +22,7 @@ _SHORT_RUNS, _MOST_LONG_RUNS = {8: 20, 64: 5, 512: 1}, 20
 # The shortest runs that test the start law.
 _START_RUNS = 2_000
 # The symbols of the runs that wait to be read.
-_MOST_WAITING = 10**8
+_FEWEST_WAITING, _MOST_WAITING = 10**4, 10**8
 _LONGEST_BURN_IN = 2_000
 
 
@@ -88,7 +88,8 @@ class SamplerTest:
         """Until the alarm; in growing batches, so that few are wasted and few wait in memory."""
         first, last = self._drawn, self._drawn + count
         while (done := self._drawn) < last and self._process.alarm is None:
-            batch = min(1 + (done - first) // 2, max(2, _MOST_WAITING // draw.size), last - done)
+            wanted = 1 + max((done - first) // 2, _FEWEST_WAITING // draw.size)
+            batch = min(wanted, max(2, _MOST_WAITING // draw.size), last - done)
             self._drawn += batch
             for run in self._runner(draw, done, done + batch):
                 if self._process.alarm is not None:

@@ -105,7 +105,8 @@ def prepare(request: Request) -> Setup:
         scenario = scenario.drawn_by(request.sampler)
     basis, data, share = request.basis, None, delta
     notices: tuple[str, ...] = ()
-    without: tuple[str, ...] = ()
+    # Beside the e-process, this radius would take most of the time and catch little more.
+    without = ("moment",) if EPROCESS in tests else ()
     if request.complete_basis:
         basis, notices = completed_basis(scenario, basis)
     if request.data is None:
@@ -113,8 +114,6 @@ def prepare(request: Request) -> Setup:
         length = whole(length, "length", least=1, most=MOST_WINDOWS)
     else:
         share = delta / len(tests)
-        # Beside the e-process, this radius would take most of the time and catch little more.
-        without = ("moment",) if EPROCESS in tests else ()
         # The number of windows depends on the basis, so that is settled first.
         if basis is None and scenario.shortens and HANKEL in tests:
             basis = certify_scenario(
