@@ -5,11 +5,12 @@ Every exponential, logarithm and variable power is a point (a, e) with e = exp(a
 coordinates. Given fractions it returns a boolean, and given sympy expressions a relation.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import partial
 from itertools import combinations, permutations
 from typing import Any, NamedTuple
 
+import sympy
 from flint import arb, fmpq
 
 from proofs_check.engine.evaluation import rational
@@ -44,6 +45,15 @@ def above_tangent(a: Any, e: Any, b: Any, f: Any) -> Any:
 def above_reflected_tangent(a: Any, e: Any, b: Any, f: Any) -> Any:
     """The same between (a, e) and (−b, 1/f), each way round."""
     return (e * f >= 1 + a + b) & (e * f * (1 - a - b) <= 1)
+
+
+def near_chord(a: Any, e: Any, b: Any, f: Any, c: Any, g: Any) -> Any:
+    """Hoeffding's lemma: the chord from a to b, at c − (b − a)²/8, is at most exp(c).
+
+    It holds beyond the chord's ends too, as log(1 − p + p·exp x) bends by at most ¼ for every p.
+    """
+    step = b - a
+    return step**2 * (g - e) >= step * (c - a - step**2 / 8) * (f - e)
 
 
 def _has_sign_of(a: Any, remainder: Any) -> Any:
@@ -81,6 +91,16 @@ def near(centre: Any, low: Any, high: Any, a: Any, e: Any) -> Any:
     """Bounds that are tight at a = `centre`, given low ≤ exp(centre) ≤ high."""
     step = a - centre
     return (e >= low * (1 + step)) & (e * (1 - step) <= high)
+
+
+def chord_facts(points: Collection[GraphPoint]) -> Iterator[Relation]:
+    """Hoeffding's lemma where it is likely meant: the chord's weights are free of its length."""
+    for first, second in combinations(points, 2):
+        step = sympy.expand(second.exponent - first.exponent)
+        for third in points if step.free_symbols else ():
+            weight = sympy.cancel((third.exponent - first.exponent) / step - step / 8)
+            if not weight.has(*step.free_symbols):
+                yield near_chord(*first, *second, *third)
 
 
 def broken_facts(values: Mapping[GraphPoint, tuple[fmpq, fmpq]]) -> Iterator[Iterator[Relation]]:

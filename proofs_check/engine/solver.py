@@ -14,7 +14,13 @@ import sympy
 from flint import arb
 
 from proofs_check.engine.evaluation import Undefined, number, rational, truth, value
-from proofs_check.engine.exponentials import BOUNDS, GraphPoint, broken_facts, enclosure
+from proofs_check.engine.exponentials import (
+    BOUNDS,
+    GraphPoint,
+    broken_facts,
+    chord_facts,
+    enclosure,
+)
 from proofs_check.engine.grammar import HYPERBOLIC, unknown_in_expression, unknown_in_relation
 from proofs_check.engine.polynomials import STEPS, Constraint, Polynomials, Undecided
 from proofs_check.evidence import Expression, Relation
@@ -28,6 +34,8 @@ _FACTS_PER_ROUND = 3
 _ROUND_OF_SINGLE_BOUNDS = 4
 # A higher power is not multiplied out.
 _LARGEST_DEGREE = 200
+# With a higher root z3 can run for minutes, past its budget and its limit of time.
+_LARGEST_ROOT = 12
 # exp(pa/q) is tied to exp(a) by an equation if neither p nor q is larger.
 _LARGEST_MULTIPLE = 24
 _LARGEST_PRIME_SOUGHT = 1000
@@ -88,6 +96,9 @@ class Reals:
         none. Otherwise `Undecided` is raised in the end.
         """
         goal, learned = self._translated_relation(relation), dict[Relation, Constraint]()
+        for chord in map(self._constraint, chord_facts(self._graph)):
+            if self._polynomials.are_plainly_contradictory([*self._facts, goal, chord]):
+                return
         for round_ in range(_ROUNDS):
             constraints = [*self._facts, *learned.values(), goal]
             if round_ == _ROUND_OF_SINGLE_BOUNDS and self._one_bound_contradicts(constraints):
@@ -185,7 +196,8 @@ class Reals:
         if kind is sympy.exp or expression is sympy.E:
             return self._exponential(parts[0] if parts else sympy.Integer(1))
         if kind in HYPERBOLIC:
-            return HYPERBOLIC[kind](self._exponential(parts[0]))
+            power, _ = (self._exponential(sign * parts[0]) for sign in (1, -1))
+            return HYPERBOLIC[kind](power)
         symbol = self._new_symbol()
         self._add(*_definition(expression, parts, symbol))
         return symbol
@@ -203,7 +215,8 @@ class Reals:
 
     def _power(self, base: Expression, exponent: Expression) -> Expression:
         inner, power = self._rational_function(base), self._rational_function(exponent)
-        if exponent.is_Rational and max(abs(exponent.p), exponent.q) <= _LARGEST_DEGREE:
+        is_short = exponent.is_Rational and abs(exponent.p) <= _LARGEST_DEGREE
+        if is_short and exponent.q <= _LARGEST_ROOT:
             if exponent < 0:
                 self._require(sympy.Ne(base, 0, evaluate=False))
             if exponent.q == 1:

@@ -1,7 +1,9 @@
 """A run of the ledger as JSON, as a table, or claim by claim."""
 
+import re
 import textwrap
 from collections.abc import Iterator
+from itertools import compress
 
 from proofs_check.engine.counterexample_text import equations
 from proofs_check.engine.fingerprints import fingerprint
@@ -16,6 +18,8 @@ from verified_spectral.common.wording import counted
 from verified_spectral.core.weighted import model_of
 
 HEADINGS = ("Claim", "Verdict", "Evidence", "Coq", "Source")
+_LATEX_WIDTHS = (0.24, 0.18, 0.2, 0.18, 0.2)
+_LATEX_WIDTHS_WITHOUT_COQ = (0.24, 0.18, 0.28, 0, 0.3)
 _WIDTH = 100
 _LABEL_WIDTH = 12
 # Lines break only at spaces, so that a model can be pasted.
@@ -78,7 +82,17 @@ def _row(judgement: Judgement, run: Run) -> tuple[str, ...]:
 
 def latex_table(run: Run) -> str:
     """What `--latex` writes."""
-    return latex.table(HEADINGS, ([latex.escaped(cell) for cell in row] for row in rows(run)))
+    widths = _LATEX_WIDTHS if any(row[3] for row in rows(run)) else _LATEX_WIDTHS_WITHOUT_COQ
+    headings, *cells = (
+        [_breakable(latex.escaped(cell)) for cell in compress(row, widths)]
+        for row in (HEADINGS, *rows(run))
+    )
+    return latex.table(headings, cells, list(filter(None, widths)))
+
+
+def _breakable(text: str) -> str:
+    """An id or a theorem's name may break after a dot or an underscore."""
+    return re.sub(r"(\.|\\_)(?=[a-z])", r"\1\\allowbreak ", text)
 
 
 def slack(outcome: Outcome) -> str:

@@ -12,6 +12,10 @@ def test_text_stays_text():
     )
 
 
+def test_signs_that_pdflatex_lacks_are_spelled_out():
+    assert latex.escaped("H̄ ≈ x⁻¹ ϱ̃ e\u0301") == r"\={H} $\approx$ x$^-$$^1$ \~{$\varrho$} é"
+
+
 @pytest.mark.parametrize(("rows", "name"), [(2, "tabular"), (41, "longtable")])
 def test_a_long_table_can_break(rows, name):
     table = latex.table(("a", "b"), [("1", "2")] * rows)

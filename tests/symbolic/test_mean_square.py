@@ -106,6 +106,22 @@ def test_the_leading_terms_are_those_of_the_certified_radii(kind, tolerance):
     assert 1 <= summary["sample_size"][kind] / size.subs(point) <= 1 + 2 * tolerance
 
 
+def test_the_moment_radius_tends_to_its_leading_term_or_less(monkeypatch):
+    family, point = solved("hidden")[0], {p: Rational(1, 10), q: Rational(1, 5), u: Rational(1, 4)}
+    setting = point | {formulas.t: 10**12, formulas.delta: Rational(1, 20)}
+    leading = family.radius(BASIS, kind="moment").subs(setting)
+    best = min(float(leading.subs(formulas.order, order)) for order in range(2, 20, 2))
+
+    def certified():
+        return vs.certify(family.at(point), basis=BASIS, length=10**12).summary()["radius"][
+            "moment"
+        ]
+
+    assert 0.6 * best <= certified() <= best
+    monkeypatch.setattr("verified_spectral.witnesses.radii.moment.MOST_SHAPED_ENTRIES", 0)
+    assert 1 <= certified() / best <= 1.002
+
+
 def test_a_long_result_says_so():
     with pytest.raises(InputError, match=r"\d+ terms, too many to read .*limit is 20"):
         hidden_markov(p, q, max_terms=20).mean_square_constant()
@@ -136,8 +152,14 @@ def test_bad_input(call, cause):
         call()
 
 
-def test_the_table_holds_the_constant_and_both_radii():
-    family, constant = solved("chain")
-    table = family.latex(BASIS)
-    assert sympy.latex(constant) in table
-    assert table.count(r"\\") == 6
+def test_the_table_holds_the_constant_and_the_radii():
+    family, symbols_only = solved("chain")[0], vs.Basis.up_to("ab", 0, 1)
+    table = family.latex(symbols_only)
+    assert sympy.latex(family.mean_square_constant(symbols_only)) in table
+    assert table.count(r"\tabularnewline") == 7
+
+
+def test_a_long_constant_can_break_across_lines():
+    row = solved("chain")[0].latex().splitlines()[4]
+    assert row.endswith(r") / ((p + q)^{3})$ \tabularnewline")
+    assert r"\left" not in row

@@ -1,5 +1,6 @@
 """Automata with symbolic weights, and their bounds in closed form."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -30,10 +31,14 @@ _RADII = {
 _TIGHT_FACTORS = {
     "variance": 1 / formulas.delta,
     "martingale": 2 * sympy.log(2 / formulas.delta),
+    # Without its matrices, which only narrow it.
+    "moment": (sympy.factorial2(formulas.order - 1) / formulas.delta) ** (2 / formulas.order),
 }
 # The bounds are written in these, so a weight that used one would be confused with it.
 _RESERVED = {formulas.t.name, formulas.delta.name, formulas.error.name}
 _LARGEST_POWER = 64
+# In characters of Python; about what fits on a line of the table.
+_LONGEST_FRACTION = 60
 
 
 @dataclass(frozen=True)
@@ -183,8 +188,8 @@ class Family:
 
         Args:
             basis: The prefixes and suffixes; by default, those of `certify`.
-            kind: theorem3, sharpened or entry; or variance or martingale, for the leading term
-                as t grows.
+            kind: theorem3, sharpened or entry; or variance, martingale or moment, for the
+                leading term as t grows. That of moment has an even `formulas.order` too.
             power: As for `mixing`.
         """
         if _checked_kind(kind) in _TIGHT_FACTORS:
@@ -210,18 +215,19 @@ class Family:
             basis: As for `mean_square_constant`.
         """
         constant = sympy.Symbol("V")
-        rows = {"Mean-square constant $V$": self.mean_square_constant(basis)}
+        rows = {}
         for kind, factor in _TIGHT_FACTORS.items():
             rows[f"Radius, {kind}"] = sympy.sqrt(constant * factor / formulas.t)
             rows[f"Sample size, {kind}"] = constant * factor / formulas.error**2
-        cells = ((name, rf"$\displaystyle {sympy.latex(value)}$") for name, value in rows.items())
-        return latex.table(("Quantity", "Leading term"), cells)
+        cells = [("Mean-square constant $V$", _breakable(self.mean_square_constant(basis)))]
+        cells += [(name, _displayed(value)) for name, value in rows.items()]
+        return latex.table(("Quantity", "Leading term"), cells, widths=(0.4, 0.6))
 
     def _require_probabilistic(self) -> None:
         if self._is_signed:
             raise InputError(
                 "a signed family mixes in the norm of a cone, which has no closed form here; use "
-                "`mean_square_constant`, or the kind variance or martingale"
+                "`mean_square_constant`, or the kind variance"
             )
 
     def _quantities(
@@ -281,6 +287,18 @@ def _mixing(
             "no θ below 1 is found: the chain does not mix, or `power` does not suit it"
         )
     return Mixing(constant, theta, sum_mu, tuple(c for c in conditions if c is not sympy.true))
+
+
+def _displayed(value: Expression) -> str:
+    return rf"$\displaystyle {sympy.latex(value, symbol_names={formulas.order: 'm'})}$"
+
+
+def _breakable(value: Expression) -> str:
+    """TeX breaks no fraction and no tall bracket, so a long formula gets neither."""
+    if len(str(value)) <= _LONGEST_FRACTION:
+        return _displayed(value)
+    parts = (f"({sympy.latex(part)})" for part in sympy.fraction(value) if part != 1)
+    return re.sub(r"\\(left|right)(?=[()])", "", f"${' / '.join(parts)}$")
 
 
 def _checked_kind(kind: str) -> str:

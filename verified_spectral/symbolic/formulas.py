@@ -29,6 +29,7 @@ __all__ = [
     "martingale_radius",
     "mean_square_bound",
     "moment_radius",
+    "order",
     "sharpened_radius",
     "t",
     "theorem3_radius",

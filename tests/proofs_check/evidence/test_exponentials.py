@@ -100,8 +100,8 @@ EXPONENTS = st.builds(
 
 
 @settings(max_examples=200)
-@given(EXPONENTS, EXPONENTS)
-def test_no_fact_fails_on_the_graph(a, b):
+@given(EXPONENTS, EXPONENTS, EXPONENTS)
+def test_no_fact_fails_on_the_graph(a, b, c):
     with ctx.workprec(2000):
         e, f = arb(a).exp(), arb(b).exp()
         assert all(bound(a, e) for bound in exponentials.BOUNDS)
@@ -110,6 +110,7 @@ def test_no_fact_fails_on_the_graph(a, b):
             assert exponentials.increasing_reflected(a, e, b, f)
             assert exponentials.above_tangent(a, e, b, f)
             assert exponentials.above_reflected_tangent(a, e, b, f)
+            assert exponentials.near_chord(a, e, b, f, c, arb(c).exp())
             assert exponentials.near(b, *exponentials.enclosure(f, 12), a, e)
 
 

@@ -112,6 +112,13 @@ STEPS = {
         (1 - g) ** 100 <= exp(-101 * g),
     ),
     "cosh": ([], cosh(x) >= 1 + x**2 / 2, cosh(x) >= 1 + x**2),
+    "sub-Gaussian sign": ([], cosh(x) <= exp(x**2 / 2), cosh(x) <= exp(x**2 * 499 / 1000)),
+    "Hoeffding's lemma": (
+        [p >= 0, p <= 1],
+        p * exp((1 - p) * x) + (1 - p) * exp(-p * x) <= exp(x**2 / 8),
+        p * exp((1 - p) * x) + (1 - p) * exp(-p * x) <= exp(x**2 / 9),
+    ),
+    "high root": ([x >= 1], log(x) <= 100 * x ** Rational(1, 100), log(x) <= x ** Rational(1, 100)),
     "means": (
         [x > 0, y > 0, a >= 0, a <= 1],
         x**a * y ** (1 - a) <= a * x + (1 - a) * y,
