@@ -175,6 +175,16 @@ def test_lists_in_a_data_frame():
         invite.read_lists(WIDE.set_axis(list("wxyz"), axis=1))
 
 
+def test_a_cover_sheet_is_no_data(tmp_path, refusal):
+    sheets = {"lists": LONG, "notes": pd.Series(["my study"])}
+    for name, order in (("first.xlsx", sheets), ("later.xlsx", reversed(sheets))):
+        with pd.ExcelWriter(tmp_path / name) as workbook:
+            for title in order:
+                sheets[title].to_excel(workbook, sheet_name=title)
+    assert invite.read_lists(tmp_path / "first.xlsx").lists == tuple(map(tuple, LISTS))
+    assert "sheets 'notes', 'lists'" in refusal(invite.read_lists, tmp_path / "later.xlsx")
+
+
 def test_a_first_line_of_rare_words_is_a_list_in_plain_text(saved):
     data = invite.read_lists(saved("ox yak\n" + "cat dog\ndog cat\n" * 2))
     assert data.lists[0] == ("ox", "yak")

@@ -6,6 +6,7 @@ import warnings
 import zipfile
 from typing import Any
 
+from verified_spectral.common.errors import InputError
 from verified_spectral.formats.source import Source, require_small, whole
 from verified_spectral.formats.text import listed
 
@@ -39,11 +40,17 @@ class Spreadsheet(Source):
             sheets = load_workbook(content, read_only=True, data_only=True).worksheets
             for sheet in sheets:
                 sheet.reset_dimensions()
-            filled = [sheet for sheet in sheets if any(set(row) - {None} for row in sheet.values)]
+            sizes = {s: sum(len(row) - row.count(None) for row in s.values) for s in sheets}
+            filled = [sheet for sheet in sheets if sizes[sheet]]
+            self._sheets = [sheet.title for sheet in filled]
+            # A small first sheet may be a cover, with the data behind it.
+            if filled and sizes[filled[0]] < max(sizes.values()):
+                cause = f"any of its sheets {listed(self._sheets)} may be meant; save one as CSV"
+                raise InputError(cause)
             for row in filled[0].values if filled else ():
                 csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerow(row)
                 require_small(text.tell())
-        self.start, self._sheets = text.getvalue().encode(), [sheet.title for sheet in filled]
+        self.start = text.getvalue().encode()
 
     @property
     def notices(self) -> list[str]:

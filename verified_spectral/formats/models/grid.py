@@ -113,8 +113,7 @@ def _split(rows: list[Row]) -> tuple[list[Row], list[Row], list[Row]]:
     if not numeric:
         raise InputError(
             "it is in no known model format: expected JSON, a matrix of numbers, "
-            "a PAutomaC model, or a .tra, .pomdp, .mtx, .npy or .npz file; of a workbook, the "
-            "first sheet is read" + _EDGES
+            "a PAutomaC model, or a .tra, .pomdp, .mtx, .npy or .npz file" + _EDGES
         )
     usual = Counter(len(rows[index].cells) for index in reversed(numeric)).most_common(1)[0][0]
     first = next((index for index in numeric if not _is_title(rows[index], usual)), numeric[0])
