@@ -22,8 +22,8 @@ from verified_spectral.numerics.trajectories import IndexArray
 
 # A bigram is the chain of the data itself, so it may be large.
 _MOST_BIGRAM_WEIGHTS = 2_000_000
-# With longer contexts there is at most a weight for each symbol of the data, within this range.
-_WEIGHTS_ALLOWED = 20_000, 300_000
+# With longer contexts there are at most so many weights a symbol of the data, within this range.
+_WEIGHTS_A_SYMBOL, _WEIGHTS_ALLOWED = 5, (50_000, 500_000)
 # Up to this many weights, each context's row is written out whole.
 _MOST_DENSE_WEIGHTS = 200_000
 _PLACES = 12
@@ -43,7 +43,7 @@ def ngram_automaton(
     """The n-gram with a smoothing strength for each order up to n; None if it is too large."""
     size = len(alphabet)
     codes, counts = counter.at_order(1).items()
-    allowed = np.clip(counts.sum(), *_WEIGHTS_ALLOWED)
+    allowed = np.clip(_WEIGHTS_A_SYMBOL * counts.sum(), *_WEIGHTS_ALLOWED)
     smoothing = strengths[0] * len(codes)
     unigram = (np.bincount(codes, counts, size) + smoothing / size) / (counts.sum() + smoothing)
     levels = [_Level(np.zeros(1, dtype=np.int64), sparse.csr_array(unigram[None]), np.zeros(1))]
