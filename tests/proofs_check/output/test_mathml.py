@@ -16,7 +16,7 @@ from tests.reports.pages import HOSTILE, Page, shown
 
 LETTERS = sympy.symbols("a b c d f g h j k m n p q r s t u v w x y z", real=True)
 a, b, c = LETTERS[:3]
-SIGNS = {"\u2062": "*", "−": "-", "ⅇ": "E", "min": "Min", "max": "Max"}
+SIGNS = {"\u2062": "*", "−": "-", "ⅇ": "E", "ⅈ": "I", "min": "Min", "max": "Max"}
 
 
 def read(node):
