@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import minimize
+from threadpoolctl import ThreadpoolController
 
 from verified_spectral.core.matrices import FloatArray
 from verified_spectral.invite.likelihood import Batch, batch_gradient, batch_log_likelihood
@@ -19,6 +20,7 @@ _QUIET_EPOCHS = 5
 _FIRST_RATES = (2.0, 1.0, 0.5, 0.25, 0.1, 0.03, 0.01)
 # Keeps every weight a normal float, however far a line search strays.
 _LEAST_LOGIT = -200.0
+_THREADS = ThreadpoolController()
 
 
 @dataclass(frozen=True)
@@ -76,13 +78,15 @@ def by_lbfgs(objective: Objective) -> Estimate:
         value, slopes = objective.value_and_gradient(point.reshape(shape) * scale)
         return value, (slopes * scale).ravel()
 
-    result = minimize(
-        scaled,
-        np.zeros(objective.states**2),
-        jac=True,
-        method="L-BFGS-B",
-        options={"maxiter": _MOST_ITERATIONS, "maxcor": 5, "ftol": _TOLERANCE},
-    )
+    # The products are small, and on a busy machine BLAS's threads mostly wait for each other.
+    with _THREADS.limit(limits=1):
+        result = minimize(
+            scaled,
+            np.zeros(objective.states**2),
+            jac=True,
+            method="L-BFGS-B",
+            options={"maxiter": _MOST_ITERATIONS, "maxcor": 5, "ftol": _TOLERANCE},
+        )
     return Estimate(objective.matrix(result.x.reshape(shape) * scale), converged=result.status != 1)
 
 
