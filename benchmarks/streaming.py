@@ -1,6 +1,5 @@
 """Time and peak memory of the `learn` command on 10⁸ and 10⁹ symbols. It needs 2 GB of disk."""
 
-import os
 import subprocess
 import sys
 import tempfile
@@ -9,6 +8,13 @@ from pathlib import Path
 from benchmarks._harness import Result, Skipped, random_hmm
 
 COMMAND = [sys.executable, "-c", "from verified_spectral.cli import main; exit(main())"]
+# A process inherits its parent's peak memory, so a small one starts the command.
+LAUNCHER = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
+"""
 MODES = {
     "chosen rank and basis": [],
     "given rank and basis": ["--rank=10", "--prefix-length=4", "--suffix-length=3"],
@@ -17,12 +23,9 @@ MODES = {
 
 def measured(*arguments):
     """CPU seconds and peak megabytes of one command."""
-    command = [*COMMAND, *map(str, arguments)]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise subprocess.CalledProcessError(status, command)
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6
+    command = [sys.executable, "-c", LAUNCHER, *COMMAND, *map(str, arguments)]
+    seconds, kilobytes = map(float, subprocess.check_output(command).split())
+    return seconds, kilobytes * 1024 / 1e6
 
 
 def run(lengths=(10**8, 10**9)):
