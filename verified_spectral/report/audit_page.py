@@ -48,7 +48,10 @@ def audit_page(
         *given,
         ("length t", counted(setup.length, setup.scenario.unit)),
         ("basis", describe(certificate.basis)),
-        ("δ", directed_text(setup.delta, True)),
+        (
+            "chance that a radius fails, δ" if setup.data is None else "false-alarm rate δ",
+            directed_text(setup.delta, True),
+        ),
         *([("runs", f"{audit.runs:,}")] if audit.runs and request.data is None else []),
         *([("seed", str(request.seed))] if request.data is None else []),
     ]

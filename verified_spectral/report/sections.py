@@ -63,7 +63,10 @@ def growth_content(audit: Audit, setup: Setup, growth: Growth) -> Content:
     elif audit.judged == "long-run":
         measure, text = "error of the learned block", "The error of the learned model's own block"
     else:
-        measure, text = "error ‖Ĥ − H̄‖₂", "The Hankel block's error in the spectral norm"
+        measure, text = (
+            "error ‖Ĥ − H̄‖₂",
+            "The error in the frequencies of words (the Hankel block's, in the spectral norm)",
+        )
     if setup.data is None:
         text += f", in {counted(audit.runs, 'run')} at the audit's length"
         if len(points) > 1:
@@ -109,7 +112,7 @@ def mixing_content(audit: Audit, setup: Setup) -> Content:
     text = (
         "μₖ measures how much the process remembers of its state after k steps. The dots are upper "
         "bounds that the checker derives from the certificate's witnesses, and the line is a "
-        "certified bound for every k. C and θ are chosen to make Theorem 3's radius small, so θ "
+        "certified bound for every k. C and θ are chosen to make one radius small, so θ "
         "need not be the fastest rate."
     )
     checkpoints = mixing.decay.checkpoints
@@ -133,8 +136,11 @@ def spectrum_content(audit: Audit, setup: Setup) -> Content:
     expected, observed = _singular_values(target[rows]), _singular_values(block[rows])
     radius = audit.radius if data else audit.certificate.radius
     noise = float(np.linalg.norm(block - target, 2))
-    text = "The Hankel block" + (" on U′ × V, which Algorithm 1 factorises," if inner else ",")
-    text += f" from the model and as we estimate it from {'the data' if data else 'one more run'}."
+    text = (
+        "Each singular value that stands above the noise shows a state. These are of the Hankel "
+        f"block{' on the rows that a spectral learner factorises' * bool(inner)}, from the model "
+        f"and as we estimate it from {'the data' if data else 'one more run'}."
+    )
     if radius is not None:
         text += (
             " Noise within the radius moves no singular value by more than the radius; the "
@@ -165,8 +171,8 @@ def deviation_content(audit: Audit) -> Content:
     if not any(audit.errors):
         return Content("No word deviates at all.")
     what = {
-        "hankel": "Entries of the estimated block, against the model's",
-        "long-run": "Entries of the learned model's long-run block, against the true one's",
+        "hankel": "The frequencies of words, against the model's",
+        "long-run": "The learned model's long-run frequencies of words, against the true one's",
         "predictions": "Learned probabilities, against the model's",
         "exact": "Entries of the learner's block, against ours",
     }[audit.judged]
