@@ -22,6 +22,8 @@ from verified_spectral import (
     simulate,
     testing,
 )
+from verified_spectral.api.certification import certify_scenario
+from verified_spectral.auditing import setup
 from verified_spectral.auditing.result import audit_sentence
 from verified_spectral.numerics.samplers import sampler
 
@@ -88,6 +90,15 @@ def test_a_large_sparse_chain_needs_no_certificate():
     assert audit(model, data=trajectory, tests="eprocess").verdict == "passed"
     trajectory[7_000] = (trajectory[7_000] + 9) % size
     assert first_fault(audit(model, data=trajectory, tests="eprocess"))["place"] == "position 7,001"
+
+
+def test_a_shortened_basis_is_certified_for_its_own_windows(monkeypatch):
+    def shortening(scenario, basis, length, **options):
+        return certify_scenario(scenario, basis or Basis.up_to("ab", 1, 1), length, **options)
+
+    monkeypatch.setattr(setup, "certify_scenario", shortening)
+    request = setup.Request(model="sticky", data=simulate("sticky", 1_000, seed=0))
+    assert setup.prepare(request).length == 999
 
 
 def test_one_edge_of_a_large_alphabet_is_named():

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, TypeVar
 
 from flint import fmpq
@@ -114,19 +115,18 @@ def prepare(request: Request) -> Setup:
         length = whole(length, "length", least=1, most=MOST_WINDOWS)
     else:
         share = delta / len(tests)
-        # The number of windows depends on the basis, so that is settled first.
-        if basis is None and scenario.shortens and HANKEL in tests:
-            basis = certify_scenario(
-                scenario, None, DEFAULT_LENGTH, share, request.budget, without=without
-            ).basis
         data = scenario.read(request.data, request.symbols)
         length = max(1, data.windows(scenario.basis(basis)))
     certificate = no_certificate(scenario, basis, length, share, "No certificate was asked for.")
     if tests != (EPROCESS,):
+        certify = partial(
+            certify_scenario, scenario, delta=share, budget=request.budget, without=without
+        )
         try:
-            certificate = certify_scenario(
-                scenario, basis, length, share, request.budget, without=without
-            )
+            certificate = certify(basis, length)
+            # A basis that was shortened has more windows in the same data.
+            if data is not None and (windows := data.windows(certificate.basis)) > length:
+                certificate = certify(certificate.basis, windows)
         except InputError as error:
             # Learned weights rarely sum to exactly 1, and the e-process does not need them to.
             if not (origin_of(scenario.model).learned and EPROCESS in tests):

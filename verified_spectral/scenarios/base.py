@@ -121,8 +121,6 @@ class Scenario(ABC):
     premises: ClassVar[tuple[str, ...]] = ()
     # Whether the data are many sequences, each from the model's own start.
     strings: ClassVar[bool] = False
-    # Whether `certified` may shorten the default basis.
-    shortens = False
     # Whether `sample` may start in any state.
     any_start: ClassVar[bool] = False
     model: Automaton | Environment
