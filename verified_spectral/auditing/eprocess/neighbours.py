@@ -23,6 +23,8 @@ _WORK = 8_000
 # A neighbour is given up when it is this many nats behind the model.
 _LOST = -30.0
 _MOST_EDGES = 4_000
+# A change of all the states has this many times the stake of a change of one.
+_STAKE_OF_ALL = 3
 _STEPS_BETWEEN_SCALINGS = 32
 
 
@@ -38,6 +40,8 @@ class Change:
     # The edges that are changed, and for each edge the group whose total must stay.
     edges: NDArray[np.bool_]
     groups: IndexArray
+    # How much each edge is changed, if not all alike. Then `edges` only tell of the change.
+    amounts: FloatArray | None = None
 
 
 class Neighbours:
@@ -55,8 +59,9 @@ class Neighbours:
         weights = [_changed(chain, *bet)[order] for bet in self._bets]
         self._weights = np.ascontiguousarray(np.transpose(weights))
         self._shares = np.zeros((2, states, len(self._bets)))
-        # The logarithm of each neighbour's likelihood ratio.
-        self.log_ratios = np.zeros(len(self._bets))
+        # The logarithm of each neighbour's likelihood ratio, times its stake. The mean stake is 1.
+        stakes = np.array([_STAKE_OF_ALL if c.state is None else 1 for c, _ in self._bets])
+        self.log_ratios = np.log(stakes * len(stakes) / stakes.sum())
 
     def __len__(self) -> int:
         return self._count
@@ -115,19 +120,34 @@ def _changes(chain: Chain, states: int) -> Iterator[Change]:
         }
         for name, pick in picks.items():
             yield Change(None, f"emits its {name} symbol", symbols == pick[sources], sources)
+        # A generator that is not uniform favours one end of each row that it draws from.
+        emitting = _quantiles(sources, symbols, chain.probabilities)
+        for amounts in (emitting, emitting + _quantiles(sources, targets, chain.probabilities)):
+            action = "emits from the later half of its row"
+            yield Change(None, action, emitting > 0.5, sources, amounts)
 
     seen = set()
     for change in candidates():
         rest = np.isin(change.groups, change.groups[change.edges]) & ~change.edges
-        key = frozenset((change.edges.tobytes(), rest.tobytes()))
+        parts = (change.edges, rest) if change.amounts is None else (change.amounts,)
+        key = frozenset(part.tobytes() for part in parts)
         if rest.any() and key not in seen:
             seen.add(key)
             yield change
 
 
+def _quantiles(rows: IndexArray, columns: IndexArray, chances: FloatArray) -> FloatArray:
+    """For each edge, the middle of the uniform numbers that would choose its column in its row."""
+    table = np.zeros((rows.max() + 1, columns.max() + 1))
+    np.add.at(table, (rows, columns), chances)
+    return np.asarray((table.cumsum(axis=1) - table / 2)[rows, columns])
+
+
 def _changed(chain: Chain, change: Change, size: float) -> FloatArray:
     """The edges' probabilities in one neighbour. Each state's still sum to 1."""
-    weights = chain.probabilities * np.exp(size * change.edges)
+    weights = chain.probabilities * np.exp(
+        size * (change.edges if change.amounts is None else change.amounts)
+    )
     before, after = (np.bincount(change.groups, w) for w in (chain.probabilities, weights))
     scaled: FloatArray = weights * (before[change.groups] / after[change.groups])
     return scaled
