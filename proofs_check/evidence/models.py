@@ -115,6 +115,10 @@ class ForAllModels(Evidence):
         detail = (
             f"no counterexample among {result.trials:,} {chains} of up to {self.max_states} states"
         )
+        if result.passed_over:
+            detail += f"; {result.passed_over:,} more were passed over, as a side had no value"
+        if self.max_states == model.states > scope.min_states:
+            detail += "; the tightest has the most states allowed, so larger ones may break it"
         tightest = _rounded_down(ratio(Fraction(best.score)))
         return Outcome(Verdict.TESTED, detail, values, result.trials, model=model, ratio=tightest)
 

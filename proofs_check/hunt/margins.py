@@ -58,7 +58,8 @@ def _joined(margins: list[Margin], *, needs_all: bool) -> Margin:
 def _below(smaller: Interval, larger: Interval, is_strict: bool) -> Margin:
     low, high = smaller.high, larger.low
     gap, scale, is_float = high - low, abs(high) + abs(low), isinstance(low, float)
-    size = gap / scale if scale > (_UNDERFLOW if is_float else 0) else 0 * gap
+    # 0 ≤ 0 holds with any constant, so it is far from failing.
+    size = gap / scale if scale > (_UNDERFLOW if is_float else 0) else 0 * gap - int(is_strict)
     if high < 0 <= low:
         # The quotient is −1 throughout here, which would leave nothing to climb on.
         size += high / (1 - high)

@@ -23,7 +23,7 @@ def neighbour(candidate: Candidate, scope: Scope, random: Generator) -> Candidat
             (scope.reads_symbols, [_change_emission, _change_start, _change_alphabet]),
             (scope.reads_basis, [_change_sides]),
             (scope.reads_length, [_change_length, _change_length, _change_time_scale] * 2),
-            (scope.reads_delta, [_change_delta] * 3),
+            (scope.reads_delta, [_change_delta] * 3 + [_change_rarity] * 2),
             (scope.reads_theta, [_change_theta] * 3),
             (bool(scope.indices), [_change_index] * 3),
         )
@@ -132,6 +132,12 @@ def _change_time_scale(old: Candidate, factor: float, random: Generator) -> Cand
 def _change_delta(old: Candidate, factor: float, _random: Generator) -> Candidate:
     delta = math.exp(max(math.log(max(float(old.delta), 1e-300)) * factor, -690))
     return replace(old, delta=Fraction(f"{delta:.3g}"))
+
+
+def _change_rarity(old: Candidate, factor: float, _random: Generator) -> Candidate:
+    """δ moves with the chance of a rare start, since the quantile drops where it passes that."""
+    start = np.where(old.start < old.start.max(), factor, 1) * old.start
+    return replace(old, start=start, delta=Fraction(f"{float(old.delta) * factor:.3g}"))
 
 
 def _change_theta(old: Candidate, factor: float, _random: Generator) -> Candidate:

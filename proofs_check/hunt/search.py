@@ -60,6 +60,8 @@ class Result:
     is_doubtful: bool = False
     # A model on which the claim `may_fail`.
     suspect: Candidate | None = None
+    # The number of trials on which a side had no finite value.
+    passed_over: int = 0
 
 
 class _Refuted(Exception):
@@ -73,7 +75,7 @@ class Search:
     def __init__(self, show: Relation, given: Sequence[Relation], scope: Scope, seed: int) -> None:
         self._show, self._given, self._scope = show, given, scope
         self._random = np.random.default_rng(seed)
-        self._met = 0
+        self._met = self._passed_over = 0
         self._false_alarms = Counter[bool]()
         self._doubt = 0.0
         self._suspects: list[Candidate] = []
@@ -97,7 +99,7 @@ class Search:
         best = self._simplest(best) if simplify and not suspect else best
         if simplify and best.fails:
             best = self._on_fewer_states(best, trials) or best
-        return Result(best, self._met, self._doubt > CLEAR, suspect)
+        return Result(best, self._met, self._doubt > CLEAR, suspect, self._passed_over)
 
     def _on_fewer_states(self, trial: Trial, trials: int) -> Trial | None:
         """A narrow failure seldom survives the loss of a state, so a short search starts afresh."""
@@ -138,6 +140,7 @@ class Search:
         """The trial in floats. If that fails, the rigorous one decides."""
         trial = self._trial(candidate)
         self._met += trial.meets_hypotheses
+        self._passed_over += trial.score == -math.inf
         self._suspects += [candidate] * trial.may_fail
         if not trial.fails:
             return trial

@@ -35,7 +35,8 @@ def simplifications(old: Candidate, scope: Scope) -> Iterator[Candidate]:
 
 def _smaller(whole: int) -> list[int]:
     unit = 10 ** (len(str(whole)) - 1)
-    return [n for n in (0, 1, whole // 10, unit, (whole - 1) // unit * unit) if 0 <= n < whole]
+    options = (0, 1, whole // 10, unit // 2, unit, (whole - 1) // unit * unit)
+    return [n for n in options if 0 <= n < whole]
 
 
 def _plainer_flows(flows: Array, reversible: bool) -> Iterator[Array]:

@@ -158,23 +158,27 @@ def draw(family: str, scope: Scope, most_states: int, random: Generator) -> Cand
         flows = flows + flows.T
     symbols = pick(random, [2, 2, 2, 3, random.integers(1, scope.max_symbols + 1)])
     starts = [np.eye(states)[pick(random, [0, -1, random.integers(states)])], law, np.ones(states)]
+    start = pick(random, [*starts, np.eye(states)[0] + _small(random) * np.eye(states)[-1]])
+    # The quantile is often at its worst if δ is just below the chance of the rarest start.
+    rarest = max(start[start > 0].min() / start.sum(), 1e-300)
     return Candidate(
         flows=flows,
         emissions=_emissions(min(symbols, scope.max_symbols), states, random)
         if scope.reads_symbols
         else np.ones((1, states, states)),
-        start=pick(random, starts) if scope.reads_symbols else starts[0],
+        start=start if scope.reads_symbols else starts[0],
         sides=pick(random, _SIDES) if scope.reads_basis else (0, 1),
         length=int(10 ** random.uniform(0, pick(random, [1, 1, 3, 3, 6, 6, 12]))),
-        delta=Fraction(pick(random, _DELTAS)),
+        delta=Fraction(pick(random, [*_DELTAS, *[f"{rarest / 2:.2g}"] * 3])),
         theta_place=random.uniform(-5, 3),
         indices=tuple(_index(states, random) for _ in scope.indices),
     ).rounded()
 
 
 def _index(states: int, random: Generator) -> int:
-    """A drift crosses the chain in about as many steps as it has states."""
-    return int(pick(random, [states, 10 ** random.uniform(-0.3, 1), 10 ** random.uniform(-0.3, 3)]))
+    """μ_k often drops when a drift has just had time to cross the chain."""
+    longer = 10 ** random.uniform(-0.3, pick(random, [1, 3]))
+    return int(pick(random, [states - random.integers(3), longer]))
 
 
 def _emissions(symbols: int, states: int, random: Generator) -> Array:

@@ -139,6 +139,15 @@ def test_eta_against_its_definition(model):
         assert found.low <= truth
 
 
+def test_mu_is_one_until_all_rows_meet():
+    # On Wielandt's graph, that takes ⌈((n − 1)² + 1)/2⌉ steps.
+    kernel = np.roll(np.eye(16, dtype=int), 1, axis=1).astype(object)
+    kernel[-1, :2] = Fraction(1, 7), Fraction(6, 7)
+    model = Automaton(alphabet="a", initial=[1] + [0] * 15, transitions={"a": kernel})
+    assert q.evaluate(q.mu(112), model) == (1, 1)
+    assert q.evaluate(q.mu(113), model).high < 1
+
+
 def test_eta_is_attained_when_symbols_name_the_edges():
     moves = [[Fraction(9, 10), Fraction(1, 10)], [Fraction(1, 10), Fraction(9, 10)]]
     edges = {

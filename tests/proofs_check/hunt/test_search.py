@@ -27,6 +27,7 @@ UNMIXED = (sqrt(q.L) + sqrt(2)) * sqrt(2 * q.m / q.t) + 2 * q.L * sqrt(
     (1 + (q.L - 1) / q.t) * q.d * log(1 / q.delta) / (2 * q.t)
 )
 HOEFFDING = sqrt(log(2 / q.delta) / q.t)
+GAUSSIAN = sqrt(q.mean_square_error * log(2 / q.delta))
 NAIVE = sqrt(q.d * log(1 / q.delta) / q.t)
 
 
@@ -57,11 +58,10 @@ def test_a_radius_that_ignores_mixing_is_refuted(radius, seed):
     assert (model.states, basis.shape) == (2, (1, 3))
     bound = radius.subs({q.L: 1, q.m: 2, q.d: 3, q.t: length, q.delta: delta})
     initial, (a, b), _ = model.to_arrays()
-    by_count = np.zeros((length + 1, 2))
-    by_count[0] = initial
-    for _ in range(length):
-        by_count = by_count @ b + np.roll(by_count @ a, 1, axis=0)
-    law, frequency = by_count.sum(axis=1), np.arange(length + 1) / length
+    # The count's generating function at the roots of unity gives its whole law.
+    roots = np.exp(-2j * np.pi * np.arange(length + 1) / (length + 1))[:, None, None]
+    generating = (initial @ np.linalg.matrix_power(roots * a + b, length)).sum(axis=1)
+    law, frequency = np.fft.ifft(generating).real, np.arange(length + 1) / length
     assert law[2**0.5 * abs(frequency - law @ frequency) > float(bound)].sum() > delta
 
 
@@ -104,7 +104,15 @@ def test_a_state_on_the_only_way_back_can_be_dropped():
             {"show": q.error_quantile <= 10 * q.sum_mu * log(2 / q.delta) / q.t**0.6} | SHORT,
             id="exponent",
         ),
-        pytest.param({"show": q.mixing_time <= 2 * ceiling(LEVIN_PERES)}, id="not reversible"),
+        pytest.param(
+            {"show": q.mean_square_error <= 1000 * q.sum_mu * q.L * q.m / q.t**1.3} | SHORT,
+            id="long run",
+        ),
+        pytest.param(
+            {"show": q.error_quantile <= 2 * GAUSSIAN + 10 * q.L * HOEFFDING**2} | SHORT,
+            id="rare start",
+        ),
+        pytest.param({"show": q.mixing_time <= ceiling(1.25 * LEVIN_PERES)}, id="not reversible"),
         pytest.param(
             {
                 "show": q.mixing_time <= 2 * q.relaxation_time,
@@ -151,6 +159,20 @@ def test_a_false_claim_that_needs_a_sharper_upper_bound_is_open(show, hypothesis
     outcome = ForAllModels(show=show, given=[hypothesis], max_states=3, trials=400).examine()
     assert (outcome.verdict, "too wide to tell" in outcome.detail) == ("open", True)
     assert pasted(outcome.witness["model"]).states >= 2
+
+
+def test_a_verdict_says_where_the_search_stopped_short():
+    def detail(show):
+        return ForAllModels(show=show, max_states=4, trials=200).examine().detail
+
+    assert "most states allowed" in detail(q.states <= 5)
+    assert "more were passed over" in detail(q.sum_mu <= 1 / (1 - q.gamma))
+    assert detail(q.gamma <= 1).endswith("of up to 4 states")
+
+
+def test_two_zeros_say_nothing_about_the_constant():
+    outcome = ForAllModels(show=q.gamma <= 4 * q.gamma, max_states=2, trials=300).examine()
+    assert outcome.ratio == 0.25
 
 
 def test_floats_alone_refute_nothing(monkeypatch):

@@ -27,8 +27,10 @@ from verified_spectral.symbolic.measuring.arrays import (
     squared_norms,
 )
 
-# Up to this power, fractions stay exact.
-_EXACT_POWER = 128
+# Fractions stay exact up to this power, and this power times the square of the states.
+_EXACT_POWER, _EXACT_WORK = 128, 2048
+# Far enough from 1 that a search does not take it for a tie.
+_BELOW_ONE = 1 - 1e-10
 # Sums stop once μ_k is below one over this.
 NEGLIGIBLE = 10**9
 _FLOAT_NOISE = 1e-14
@@ -45,13 +47,14 @@ class Chain:
         self.centred = kernel - kernel[0]
 
     def mu(self, steps: int) -> Interval:
-        if not steps:
+        if not steps or not _all_rows_meet(self.kernel, steps):
             return around(self.one)
-        matrix = self.centred if steps <= _EXACT_POWER else balls(self.centred)
+        is_short = steps <= min(_EXACT_POWER, _EXACT_WORK // len(self.kernel) ** 2)
+        matrix = self.centred if is_short else balls(self.centred)
         value = dobrushin(after_steps(matrix, matrix, steps - 1))
         if is_rigorous(matrix):
             return Interval(max(lows(value), 0 * self.one), min(highs(value), self.one))
-        return Interval(max(value - _FLOAT_NOISE, 0.0), 1.0 if value > 1 - _FLOAT_NOISE else value)
+        return Interval(min(max(value - _FLOAT_NOISE, 0.0), _BELOW_ONE), min(value, 1.0))
 
     @cached_property
     def gamma(self) -> Interval:
@@ -190,6 +193,14 @@ def eventual_pattern(kernel: Array) -> Array:
     for _ in range(2 * (len(kernel) - 1).bit_length()):
         pattern = np.sign(pattern @ pattern)
     return pattern > 0
+
+
+def _all_rows_meet(kernel: Array, steps: int) -> bool:
+    """Whether μ_k < 1, which rounding could not tell."""
+    edges = kernel != 0
+    # If two states can ever meet, they can within n² steps.
+    pattern = np.linalg.matrix_power(edges, min(steps, len(kernel) ** 2))
+    return bool((pattern @ pattern.T).all())
 
 
 def reachable(kernel: Array) -> Array:

@@ -28,6 +28,7 @@ _MOST_WORDS = 16
 _LONGEST_PAST = 3
 # Up to this length, fractions stay exact.
 _EXACT_LENGTH = 32
+_SETTLED_LENGTH = 10**5
 # The rounding error of a moment in floats, for each step of the trajectory.
 _FLOAT_NOISE = 1e-15
 
@@ -108,8 +109,18 @@ class Counts:
 
     @cached_property
     def mean_square_error(self) -> Interval:
+        if self.length > 10 * _SETTLED_LENGTH and not is_rigorous(self.initial):
+            # Rounding would swamp it. If it has settled to a multiple of 1/t, that is continued.
+            early, late = (self._scaled_error(_SETTLED_LENGTH // part) for part in (2, 1))
+            if (change := abs(late - early)) < late / 100:
+                return Interval(*((late + sign * 2 * change) / self.length for sign in (-1, 1)))
         low, high = around(self._multiplicities @ self.variances / self.length**2)
         return Interval(max(low - self.noise, like(self.initial, 0)), high + self.noise)
+
+    def _scaled_error(self, length: int) -> Number:
+        return (
+            length * Counts(self.initial, self.matrices, self.block, length).mean_square_error.low
+        )
 
     @cached_property
     def noise(self) -> Number:
