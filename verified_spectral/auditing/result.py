@@ -210,9 +210,14 @@ def _fault_sentence(fault: Fault) -> str:
 
 def audit_tables(audit: Audit) -> list[Table]:
     tables = [fault_table(audit), verdict_table(audit), result_table(audit)]
-    if any(test.verdict == "violated" and test.name != "eprocess" for test in audit.tests):
+    if words_are_off(audit):
         tables.append(deviation_table(audit))
     return [table for table in tables if table.rows]
+
+
+def words_are_off(audit: Audit) -> bool:
+    """Otherwise the words that deviate most are only noise."""
+    return any(test.verdict == "violated" and test.name != "eprocess" for test in audit.tests)
 
 
 def fault_table(audit: Audit) -> Table:

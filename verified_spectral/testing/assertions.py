@@ -16,6 +16,7 @@ from verified_spectral.auditing.result import (
     deviation_table,
     fault_table,
     result_table,
+    words_are_off,
 )
 from verified_spectral.automata import Basis
 from verified_spectral.comparison.models import compare
@@ -82,7 +83,7 @@ def _passed(result: Audit) -> Audit:
     lines += [
         f"  {e} ({at}): {seen}, expected {due}" for e, at, seen, due in fault_table(result).rows
     ]
-    if result.verdict == "violated" and result.deviations:
+    if words_are_off(result):
         lines += ["The words that deviate most:"]
         lines += [
             f"  {w}: {seen}, expected {due}" for w, seen, due, _ in deviation_table(result).rows
