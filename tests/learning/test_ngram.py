@@ -57,16 +57,6 @@ def test_a_large_sparse_chain_is_learned_as_its_bigram(tmp_path, monkeypatch):
     assert model.weight([0, 0, 0]) > 0
 
 
-def test_long_contexts_may_not_outgrow_the_data():
-    counter = NgramCounter(20, -1, prefer_speed=False)
-    counter.add(np.random.default_rng(0).integers(20, size=2_000))
-    alphabet = tuple(map(str, range(20)))
-    trigram, longer = (
-        ngram_automaton.ngram_automaton(counter, (1,) * order, alphabet, -1) for order in (3, 5)
-    )
-    assert (trigram.states, longer) == (pytest.approx(421, abs=10), None)
-
-
 def test_strings_restart_and_are_certified():
     generator = np.random.default_rng(0)
     strings = [generator.integers(3, size=generator.integers(4)) for _ in range(50)]

@@ -20,10 +20,7 @@ from verified_spectral.core.weighted import model_of
 from verified_spectral.learning.ngram import NgramCounter
 from verified_spectral.numerics.trajectories import IndexArray
 
-# A bigram is the chain of the data itself, so it may be large.
-_MOST_BIGRAM_WEIGHTS = 2_000_000
-# With longer contexts there are at most so many weights a symbol of the data, within this range.
-_WEIGHTS_A_SYMBOL, _WEIGHTS_ALLOWED = 5, (50_000, 500_000)
+MOST_WEIGHTS = 2_000_000
 # Up to this many weights, each context's row is written out whole.
 _MOST_DENSE_WEIGHTS = 200_000
 _PLACES = 12
@@ -43,7 +40,6 @@ def ngram_automaton(
     """The n-gram with a smoothing strength for each order up to n; None if it is too large."""
     size = len(alphabet)
     codes, counts = counter.at_order(1).items()
-    allowed = np.clip(_WEIGHTS_A_SYMBOL * counts.sum(), *_WEIGHTS_ALLOWED)
     smoothing = strengths[0] * len(codes)
     unigram = (np.bincount(codes, counts, size) + smoothing / size) / (counts.sum() + smoothing)
     levels = [_Level(np.zeros(1, dtype=np.int64), sparse.csr_array(unigram[None]), np.zeros(1))]
@@ -52,13 +48,11 @@ def ngram_automaton(
         levels.append(
             shorter := _longer(shorter, *counter.at_order(order).items(), order, strength)
         )
-        if 2 * sum(level.rows.nnz for level in levels) > (
-            allowed if order > 2 else _MOST_BIGRAM_WEIGHTS
-        ):
+        if 2 * sum(level.rows.nnz for level in levels) > MOST_WEIGHTS:
             return None
     rows = sparse.vstack([level.rows for level in levels], format="csr")
     shares = np.concatenate([level.unigram_shares for level in levels])
-    if rows.shape[0] * size <= min(allowed, _MOST_DENSE_WEIGHTS):
+    if rows.shape[0] * size <= _MOST_DENSE_WEIGHTS:
         rows, shares = sparse.csr_array(rows + np.outer(shares, unigram)), np.zeros_like(shares)
     return _automaton(levels, rows, shares, alphabet, end)
 
