@@ -114,6 +114,15 @@ def test_the_quantile_of_a_coin_against_the_binomial(length, share, delta):
     assert found.high >= truth * (1 - 1e-9)
 
 
+def test_the_quantile_of_a_symbol_that_most_runs_lack():
+    rare, length, delta = Fraction(1, 10**5), 1000, Fraction(1, 1000)
+    model = Automaton(alphabet="ab", initial=[1], transitions={"a": [[rare]], "b": [[1 - rare]]})
+    basis, truth = Basis.up_to("ab", 0, 1), 2**0.5 * (1 / length - 1e-5)
+    found = q.evaluate(q.error_quantile, model, basis=basis, length=length, delta=delta)
+    floats = Measurement(*model.to_arrays()[:2], block_of(basis), {"t": length, "delta": delta})
+    assert [floats.named("error_quantile").low, float(found.low)] == pytest.approx([truth] * 2)
+
+
 @pytest.mark.parametrize(("sides", "share"), [((1, 1), 0.85), ((2, 2), 0.8), ((3, 3), 0.65)])
 def test_the_quantile_of_long_words_against_simulation(sides, share):
     basis, length = Basis.up_to("ab", *sides), 2000

@@ -42,10 +42,11 @@ def error_quantile(counts: Counts, delta: Number) -> Interval:
     horizon = length + block.window - 1
     if horizon * math.log(block.symbols) <= math.log(_MOST_ENTRIES / block.entries):
         return _from_whole_law(counts, delta)
-    tried = range(1 if block.symbols == 2 else min(block.symbols, _MOST_SYMBOLS_TRIED))
-    by_count = [_from_count(counts, symbol, delta) for symbol in tried if length <= _LONGEST_COUNT]
+    is_short = length <= _LONGEST_COUNT
+    tried = range(1 if block.symbols == 2 and is_short else min(block.symbols, _MOST_SYMBOLS_TRIED))
+    by_count = [_from_count(counts, symbol, delta) for symbol in tried]
     is_one_count = block.symbols == 2 and block.entries <= 3 and _has_every_symbol(block)
-    if is_one_count and block.window == 1 and by_count:
+    if is_one_count and block.window == 1 and is_short:
         return by_count[0]
     others = (_from_repeats(counts, delta), projected_quantile(counts, delta))
     low = max(*others, *(found.low for found in by_count))
@@ -125,8 +126,14 @@ def _from_count(counts: Counts, symbol: int, delta: Number) -> Interval:
     index, block = counts.words.index((symbol,)), counts.block
     counted = counts.matrices[symbol]
     others = counts.matrices.sum(axis=0) - counted
-    gaps = abs(like(delta, np.arange(counts.length + 1)) - counts.means[index])
-    gap = _quantile(around(gaps), _law_of_count(counts, counted, others), delta)
+    if counts.length <= _LONGEST_COUNT:
+        gaps = abs(like(delta, np.arange(counts.length + 1)) - counts.means[index])
+        gap = _quantile(around(gaps), _law_of_count(counts, counted, others), delta)
+    else:
+        # If the symbol is rare, one occurrence is an error already. This gives only a lower end.
+        absent = after_steps(balls(counts.initial), balls(others), counts.length).sum()
+        is_likely = lows(1 - absent) - counts.noise > delta
+        gap = around(max(lows(1 - counts.means[index]), 0 * delta) if is_likely else 0 * delta)
     # If one symbol's frequency is off by D, the k − 1 others in its row are off by −D together.
     square = like(delta, block.symbols) / (block.symbols - 1)
     factor = _root(square if _has_every_symbol(block) else like(delta, 1))
