@@ -5,16 +5,12 @@ import random
 
 import numpy as np
 import pytest
-from flint import fmpq
 from scipy.stats import binom
 
 from tests.checker.radii.test_moment import KINDS, block_law, derived, problem, single_entry_law
 from tests.reference import EXPECTED, reference_certificate, reference_model
-from verified_spectral import Basis
+from verified_spectral import Basis, certify
 from verified_spectral.checker import Malformed
-from verified_spectral.core.basis import block_of
-from verified_spectral.core.weighted import model_of
-from verified_spectral.witnesses.radii.quantile import quantile_lower_bound
 
 
 def errors_and_chances(case, length, law):
@@ -66,9 +62,9 @@ def test_a_small_chains_certificate_brackets_the_recorded_quantile(name):
     assert {"project.quantile", "cited.selberg"} <= set(summary["assumes"])
 
 
-def test_the_plain_function_at_a_length_that_no_enumeration_reaches():
+def test_the_bound_at_a_length_that_no_enumeration_reaches():
     coin, length = reference_model("coin"), 10**9
-    block, chance = block_of(Basis("ab", prefixes=["a"], suffixes=[""])), float(coin.weight("a"))
-    bound = quantile_lower_bound(model_of(coin), block, length, fmpq(1, 20))
+    basis, chance = Basis("ab", prefixes=["a"], suffixes=[""]), float(coin.weight("a"))
+    bound = certify(coin, basis=basis, length=length).summary()["quantile_lower_bound"]
     truth = binom.ppf(0.975, length, chance) / length - chance
-    assert 0.96 * truth < float(bound) < truth
+    assert 0.9 * truth < bound < truth

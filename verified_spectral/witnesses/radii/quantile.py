@@ -3,18 +3,15 @@
 from contextlib import suppress
 
 import numpy as np
-from flint import fmpq
 
-from verified_spectral.checker import Block, Model, Node, Query, TooMuchWork, precision
+from verified_spectral.checker import Query, TooMuchWork
 from verified_spectral.checker.arithmetic.budget import Budget
 from verified_spectral.checker.arithmetic.rounding import log_inverse
-from verified_spectral.checker.mixing.process import geometry_of
 from verified_spectral.checker.radii.poisson import Poisson
-from verified_spectral.checker.radii.quantile import charged_chain, quantile_bound
+from verified_spectral.checker.radii.quantile import charged_chain
 from verified_spectral.checker.radii.windows import Labels
 from verified_spectral.core.matrices import FloatArray
 from verified_spectral.witnesses.radii.covariance import block_covariance
-from verified_spectral.witnesses.radii.poisson import poisson_witness
 from verified_spectral.witnesses.search import Search, Witness
 
 # The bound only comments on a radius, so a certificate spends about a second on it at most.
@@ -25,41 +22,13 @@ _HARMONICS = 24
 def quantile_witness(poisson: Poisson, labels: Labels, query: Query, search: Search) -> Witness:
     """The witness `quantile` under its key, or nothing if the chain is not small."""
     with suppress(TooMuchWork), search.share(_MOST_WORK) as budget:
-        if witness := _direction(poisson, labels, query, _HARMONICS, budget):
+        if witness := _direction(poisson, labels, query, budget):
             return {"quantile": witness}
     return {}
 
 
-def quantile_lower_bound(
-    model: Model, block: Block, length: int, delta: fmpq, *, harmonics: int = 64
-) -> fmpq | None:
-    """A certified r with P(‖Ĥ − H̄_t‖₂ > r) > δ, so that every radius is larger; or None.
-
-    Args:
-        model: A probabilistic automaton with one closed class.
-        block: The prefixes and suffixes.
-        length: The number t of windows.
-        delta: The chance δ.
-        harmonics: More give a tighter bound, at a proportional cost.
-
-    Raises:
-        TooMuchWork: If the chain of pairs (context, state) is too large.
-    """
-    query, search = Query(block, length, delta, None), Search()
-    geometry_of(model, Node(None), search.budget)
-    solution = poisson_witness(model, len(block.multiplicity), length, search)
-    if solution is None:
-        return None
-    with precision(search.precision):
-        poisson, labels = Poisson(model, block, Node(solution), Budget()), Labels.plain(model)
-        witness = _direction(poisson, labels, query, harmonics, Budget())
-        return quantile_bound(poisson, labels, query, Node(witness), Budget()) if witness else None
-
-
-def _direction(
-    poisson: Poisson, labels: Labels, query: Query, harmonics: int, budget: Budget
-) -> Witness | None:
-    chain = charged_chain(poisson, query.length, harmonics, budget)
+def _direction(poisson: Poisson, labels: Labels, query: Query, budget: Budget) -> Witness | None:
+    chain = charged_chain(poisson, query.length, _HARMONICS, budget)
     shape = len(query.block.prefixes), len(query.block.suffixes)
     covariance = block_covariance(poisson, labels, chain)
     values, vectors = np.linalg.eigh(covariance)
@@ -79,7 +48,7 @@ def _direction(
         "left": [f"{value:.6f}" for value in left],
         "right": [f"{value:.6f}" for value in right],
         "period": f"{deviations * (variance / query.length) ** 0.5:.3e}",
-        "harmonics": harmonics,
+        "harmonics": _HARMONICS,
     }
 
 

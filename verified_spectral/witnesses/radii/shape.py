@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 from scipy.linalg import lapack
+from threadpoolctl import threadpool_limits
 
 from verified_spectral.core.matrices import FloatArray
 from verified_spectral.witnesses.search import Search, Witness
@@ -31,7 +32,9 @@ def shape_witness(covariance: FloatArray, rows: int, search: Search) -> Witness:
     free = np.zeros(forms.count)
     for number, barrier in enumerate(_BARRIERS if kept.any() else (), 1):
         search.budget.announce(f"the moment radius's shape, round {number} of {len(_BARRIERS)}")
-        free = _minimise(partial(_objective, forms, factor, barrier / size), free)
+        # The matrices are small, so on a busy machine BLAS's threads mostly wait for each other.
+        with threadpool_limits(1):
+            free = _minimise(partial(_objective, forms, factor, barrier / size), free)
     form = forms.matrix(np.rint(free * _SCALE))
     metric = np.identity(size) + form / _SCALE
     whitening = np.linalg.inv(np.linalg.cholesky(metric))
