@@ -168,6 +168,17 @@ def test_the_mean_is_at_most_one_over_runs_from_any_one_law(kind):
         assert sum(math.prod(map(chances.get, runs)) * e for runs, e in values.items()) <= 1
 
 
+def test_the_cost_covers_a_start_for_each_length():
+    model = two_coins()
+    for first, second in product(starts(model), repeat=2):
+        short, long = law(model, first, 1), law(model, second, 2)
+        for runs in product(short, long):
+            start_law = StartLaw(forecaster(model))
+            guessed = math.prod(law(model, start_law.guess, len(run))[run] for run in runs)
+            bound = guessed * math.exp(start_law.costs(list(map(np.array, runs)))[1])
+            assert short[runs[0]] * long[runs[1]] <= bound * (1 + 1e-9)
+
+
 def test_the_cost_of_a_start_law_is_the_best_one_s_gain():
     model = load("sticky")
     runs = [simulate(model, 9, seed=seed)[3:] for seed in range(12)]
@@ -175,7 +186,7 @@ def test_the_cost_of_a_start_law_is_the_best_one_s_gain():
     each = np.array([[law(model, x, 6)[tuple(run)] for x in starts(model)] for run in runs])
     shares = np.linspace(0, 1, 1_001)
     gains = np.log(each @ [shares, 1 - shares]).sum(axis=0) - np.log(each @ start_law.guess).sum()
-    assert 0.2 < gains.max() <= start_law.cost(runs) <= gains.max() + 0.11
+    assert 0.2 < gains.max() <= start_law.costs(runs)[0] <= gains.max() + 0.11
 
 
 def test_the_mean_is_at_most_one_for_repaired_predictions():

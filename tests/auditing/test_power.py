@@ -157,6 +157,23 @@ def test_many_short_sequences_show_a_fault_though_their_start_is_unknown():
     assert verdict(faults.hmm3(), copies=2) == "violated"
 
 
+def test_a_start_that_goes_with_the_length_is_no_violation():
+    def result(length, **fault):
+        short, long = (drawing(faults.hmm3(start=s, **fault)) for s in ([1, 0, 0], [0, 0, 1]))
+        data = [short(1, seed) if seed % 2 else long(length, seed) for seed in range(2_000)]
+        return audit(faults.hmm3(), data=data, tests="eprocess")
+
+    assert audit_sentence(result(4)).startswith("Undecided. The data are off, unless")
+    assert result(12, moves=np.full((3, 3), 1 / 3)).verdict == "violated"
+
+
+def test_a_sampler_may_go_on_where_it_stopped():
+    stream = iter(simulate("sticky", 50_000, seed=0))
+    options = {"length": 500, "runs": 20, "tests": "eprocess"}
+    result = audit("sticky", sampler=lambda n, _: list(itertools.islice(stream, n)), **options)
+    assert result.verdict == "passed"
+
+
 def test_starts_that_cost_too_much_are_no_pass():
     draw = drawing(load("clock"))
     data = [draw(20, seed) for seed in range(100)]

@@ -82,7 +82,10 @@ class SamplerTest:
             if self._from_start:
                 self.read(draw, count)
             elif process.has_cheap_starts:
-                process.add_sequences(self._runs(draw, count))
+                # A sampler may go on where it stopped, and then neighbouring runs start alike.
+                runs = list(self._runs(draw, count))
+                order = np.random.default_rng(0).permutation(len(runs))
+                process.add_sequences(runs[k] for k in order)
 
     def _runs(self, draw: Draw, count: int) -> Iterator[NDArray[Any]]:
         """Until the alarm; in growing batches, so that few are wasted and few wait in memory."""

@@ -125,6 +125,8 @@ class EProcess:
         self._log_likelihood = 0.0
         # Within a batch, the cost of its start law is known only for the batch as a whole.
         self._in_batch = False
+        # What a start law for each length costs beyond one for all, and whether it held an alarm.
+        self._length_cost, self._is_in_doubt = 0.0, False
         self._curve: list[tuple[int, float]] = []
         self._winners: dict[object, _Winner] = {}
         self._peak = -math.inf
@@ -149,7 +151,7 @@ class EProcess:
         self.ends.append(self.steps)
 
     def add_sequences(self, sequences: Iterable[IndexArray], batch: int = FIRST_BATCH) -> None:
-        """Reads independent sequences whose starts are drawn from one law, which may be any."""
+        """Reads independent sequences whose starts are drawn from any one law for each length."""
         forecaster, law, sequences = self._forecaster, self._start_law, iter(sequences)
         if law is None or not isinstance(forecaster, ChainForecaster):
             for sequence in sequences:
@@ -161,12 +163,20 @@ class EProcess:
             for sequence in some:
                 self.add_sequence([sequence], burn_in=None)
             forecaster.initial, self._in_batch = own, False
-            forecaster.start_cost += law.cost(some)
+            of_one, of_each = law.costs(some)
+            forecaster.start_cost += of_one
+            self._length_cost += of_each - of_one
             self.log_value()
             batch = min(2 * batch, _LARGEST_BATCH)
 
     def weakness(self) -> Weakness | None:
         """Why it says little that there has been no alarm so far."""
+        if self._is_in_doubt:
+            return Weakness(
+                "The data are off, unless sequences of different lengths start differently. To "
+                "tell which, cut them to one length, or use --from-start.",
+                is_empty=True,
+            )
         cost = self._forecaster.start_cost
         most = self._bets * math.log(len(self._model.alphabet))
         if most - min(cost, _RUINOUS_STARTS) < self._threshold + _LEAST_ROOM:
@@ -302,6 +312,8 @@ class EProcess:
         value = float(np.logaddexp.reduce(parts)) - self._forecaster.start_cost
         if self._in_batch and value < math.inf:
             return value
+        self._is_in_doubt |= value >= self._threshold > value - self._length_cost
+        value -= self._length_cost
         if self._curve and self._curve[-1][0] == self.steps:
             self._curve.pop()
         self._curve.append((self.steps, value))

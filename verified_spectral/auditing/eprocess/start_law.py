@@ -27,23 +27,32 @@ class StartLaw:
     def guess(self) -> FloatArray:
         return np.asarray(self._counts / self._counts.sum())
 
-    def cost(self, sequences: Sequence[IndexArray]) -> float:
-        """At least ln(the likelihood from any law ÷ that from `guess`). The guess then improves."""
-        law = self.guess
-        ratios = np.array([_from_each_state(*self._edges, len(law), s) for s in sequences])
-        ratios = ratios[ratios.any(axis=1)]
-        ratios /= (ratios @ law)[:, None]
-        count, value, gap = len(ratios), 0.0, 0.0
-        for _ in range(_MOST_STEPS if count else 0):
-            chances = ratios @ law
-            slopes = (1 / chances) @ ratios / count
-            # By Jensen's inequality, no law beats this one by more than the gap.
-            value, gap = np.log(chances).sum(), count * np.log(slopes.max())
-            if gap < _CLOSE:
-                break
-            law = law * slopes
-        self._counts += count * law
-        return float(value + gap)
+    def costs(self, sequences: Sequence[IndexArray]) -> tuple[float, float]:
+        """At least ln(the likelihood from any law ÷ that from `guess`), and the same with a law
+        for each length. The guess then improves."""
+        guess = self.guess
+        ratios = np.array([_from_each_state(*self._edges, len(guess), s) for s in sequences])
+        possible = ratios.any(axis=1)
+        ratios, lengths = ratios[possible], np.array([len(s) for s in sequences])[possible]
+        ratios /= (ratios @ guess)[:, None]
+        gain, law = _best_law(ratios, guess)
+        self._counts += len(ratios) * law
+        by_length = sum(_best_law(ratios[lengths == n], guess)[0] for n in np.unique(lengths))
+        return gain, max(gain, by_length)
+
+
+def _best_law(ratios: FloatArray, law: FloatArray) -> tuple[float, FloatArray]:
+    """A bound on Σ ln(`ratios`·α) over all laws α, and one near it, sought from `law`."""
+    count, value, gap = len(ratios), 0.0, 0.0
+    for _ in range(_MOST_STEPS if count else 0):
+        chances = ratios @ law
+        slopes = (1 / chances) @ ratios / count
+        # By Jensen's inequality, no law beats this one by more than the gap.
+        value, gap = np.log(chances).sum(), count * np.log(slopes.max())
+        if gap < _CLOSE:
+            break
+        law = law * slopes
+    return float(value + gap), law
 
 
 @compiled
