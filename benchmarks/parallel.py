@@ -25,3 +25,7 @@ def run():
     one, two = map(min, zip(*rounds, strict=True))
     detail = f"{two:.2f} against {one:.2f} s, for {RUNS:,} runs of {LENGTH:,} symbols"
     yield Result("audit, jobs=2 against jobs=1", one / two, "times", at_least=1.7, detail=detail)
+    # Certifying and starting the workers take the same time however many runs follow.
+    one, two = seconds(1, 10 * RUNS), seconds(2, 10 * RUNS)
+    detail = f"{two:.2f} against {one:.2f} s"
+    yield Result("the same, with ten times the runs", one / two, "times", detail=detail)

@@ -4,7 +4,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy import stats
+from scipy import special
 
 from verified_spectral.automata.minimisation import minimise
 from verified_spectral.common.errors import InputError
@@ -60,7 +60,8 @@ class Standard:
                 repaired_score(Filter.of(weights), in_chunks(fresh), end).log_probability
                 for weights in (self._truth[1], process)
             )
-            orderless = float(stats.entropy(np.bincount(fresh))) + true / len(fresh)
+            entropy = special.entr(np.bincount(fresh) / len(fresh)).sum()
+            orderless = float(entropy) + true / len(fresh)
             return _block(settled, self._basis), Losses((true - own) / len(fresh), orderless)
 
     def could_learn_order(self, orderless_loss: float, length: int) -> bool:

@@ -30,6 +30,7 @@ Finished = Generator[dict[int, Any], None, None]
 _BATCHES_PER_WORKER = 40
 # The task is blamed after this many pools in a row die with no batch finished.
 _MOST_FAILED_POOLS = 4
+_KEPT_BYTES = 30 * 2**20
 _CONNECTION_SECONDS = 10
 _WORKER_WAIT_SECONDS = 60
 _KILLS_WORKERS = "a run keeps killing its worker process; it may crash, or run out of memory"
@@ -141,6 +142,9 @@ def _start_worker(pickled: bytes) -> None:
     _workers_job = pickled
     # Ctrl-C reaches the whole process group. The parent answers it, and ends the workers.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # glibc keeps freed blocks only up to the largest size it has seen freed. Without this, each
+    # run's arrays go back to the system, and the next run spends a third of its time on new pages.
+    np.empty(_KEPT_BYTES, dtype=np.uint8)
 
 
 def _run_in_worker(numbers: Sequence[int]) -> dict[int, Any]:
