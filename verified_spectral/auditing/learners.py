@@ -60,6 +60,7 @@ class Standard:
                 repaired_score(Filter.of(weights), in_chunks(fresh), end).log_probability
                 for weights in (self._truth[1], process)
             )
+            # Not `scipy.stats.entropy`: its import would slow the start of every worker.
             entropy = special.entr(np.bincount(fresh) / len(fresh)).sum()
             orderless = float(entropy) + true / len(fresh)
             return _block(settled, self._basis), Losses((true - own) / len(fresh), orderless)

@@ -30,6 +30,7 @@ Finished = Generator[dict[int, Any], None, None]
 _BATCHES_PER_WORKER = 40
 # The task is blamed after this many pools in a row die with no batch finished.
 _MOST_FAILED_POOLS = 4
+# Just under 32 MiB, past which glibc does not adapt.
 _KEPT_BYTES = 30 * 2**20
 _CONNECTION_SECONDS = 10
 _WORKER_WAIT_SECONDS = 60
